@@ -1,0 +1,104 @@
+package plugins
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/wire"
+	"github.com/kilnhost/kiln/tenants"
+)
+
+// Primitives returns the names that a manifest's grants may hold.
+func Primitives() []string { return []string{"kv", "queue"} }
+
+func invalid(format string, args ...any) error {
+	return fault.New(fault.Invalid, ManifestName+": "+format, args...)
+}
+
+func (m *Manifest) check() error {
+	if m.Name == "" {
+		return invalid(`name is missing; add a line such as name = "orders"`)
+	}
+	if err := tenants.CheckName("plugin", m.Name); err != nil {
+		return invalid("%s", fault.From(err).Message)
+	}
+	if m.Module == "" {
+		return invalid(`module is missing; add a line such as module = "%s.wasm"`, m.Name)
+	}
+	m.Module = path.Clean(strings.ReplaceAll(m.Module, `\`, "/"))
+	if !fs.ValidPath(m.Module) {
+		return invalid("module %q must be a relative path inside the plugin's folder", m.Module)
+	}
+	for _, grant := range m.Grants {
+		if !slices.Contains(Primitives(), grant) {
+			return invalid("grants names %q, which is not one of %s", grant, strings.Join(Primitives(), ", "))
+		}
+	}
+	if m.Limits.Memory < 64<<10 {
+		return invalid(`limits.memory is %s, less than one 64KiB page; write a unit, as in "64MiB"`, m.Limits.Memory)
+	}
+	if err := checkDuration("limits.timeout", m.Limits.Timeout, time.Millisecond); err != nil {
+		return err
+	}
+	if err := m.checkRoutes(); err != nil {
+		return err
+	}
+	return m.checkJobs()
+}
+
+func (m *Manifest) checkRoutes() error {
+	seen := map[string]bool{}
+	for _, route := range m.HTTP {
+		prefix := strings.TrimSuffix(route.Path, "/")
+		switch {
+		case !strings.HasPrefix(route.Path, "/"):
+			return invalid(`[[http]] path %q must start with "/"`, route.Path)
+		case strings.ContainsAny(route.Path, "*?#{"):
+			return invalid(`[[http]] path %q is a plain prefix and takes no pattern or query: "/api" covers all below it`, route.Path)
+		case route.Path != "/" && path.Clean(route.Path) != prefix:
+			return invalid("[[http]] path %q would never match; write %q", route.Path, path.Clean(route.Path))
+		case seen[prefix]:
+			return invalid("[[http]] path %q is listed twice; remove one", route.Path)
+		}
+		seen[prefix] = true
+	}
+	return nil
+}
+
+// checkJobs leaves names and the bounds of a queue's policy to the queue, which knows the operator's
+// limits.
+func (m *Manifest) checkJobs() error {
+	for i := range m.Jobs {
+		job := &m.Jobs[i]
+		switch {
+		case job.Queue == "":
+			return invalid(`a [[job]] has no queue; add a line such as queue = "receipts"`)
+		case m.Job(job.Queue) != job:
+			return invalid("[[job]] queue %q is listed twice; remove one", job.Queue)
+		}
+		if err := checkDuration("job.lease", job.Lease, time.Second); err != nil {
+			return err
+		}
+		if err := checkDuration("job.timeout", job.Timeout, time.Millisecond); err != nil {
+			return err
+		}
+		// A bare number is read as nanoseconds.
+		for key, wait := range map[string]wire.Duration{"initial": job.Backoff.Initial, "max": job.Backoff.Max} {
+			if err := checkDuration("job.backoff."+key, wait, time.Millisecond); wait != 0 && err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkDuration(key string, d wire.Duration, least time.Duration) error {
+	if d.Std() < least {
+		return invalid(`%s is %s, less than %s; write a unit, as in "30s"`, key, d, least)
+	}
+	return nil
+}

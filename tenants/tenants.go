@@ -1,0 +1,41 @@
+// Package tenants describes the owners of data and plugins, as the HTTP API reports them.
+package tenants
+
+import (
+	"regexp"
+	"time"
+
+	"github.com/kilnhost/kiln/primitives/fault"
+)
+
+// Default is the tenant that exists from the start.
+const Default = "default"
+
+// Tenant owns data and plugins. Nothing of one tenant can be reached from another.
+type Tenant struct {
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// CreateRequest makes a tenant.
+type CreateRequest struct {
+	Name string `json:"name" doc:"A lowercase DNS label." example:"acme"`
+}
+
+// Page is a run of tenants in name order.
+type Page struct {
+	Tenants []Tenant `json:"tenants"`
+	Cursor  string   `json:"cursor,omitempty" doc:"Pass it back for the next page. Absent on the last."`
+}
+
+var label = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+
+// CheckName refuses a name that is not a lowercase DNS label. Tenants and plugins have such names
+// because they become parts of host names. What says which of them the name is for.
+func CheckName(what, name string) error {
+	if label.MatchString(name) {
+		return nil
+	}
+	return fault.New(fault.Invalid,
+		"%s name %.80q is not allowed: use 1 to 63 lowercase letters, digits and inner hyphens", what, name)
+}
