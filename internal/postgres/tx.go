@@ -1,0 +1,180 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/kilnhost/kiln/primitives/fault"
+)
+
+// querier is a connection or a transaction.
+type querier interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+	SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults
+}
+
+// settings apply to one transaction. Queue tables go from empty to millions of rows between two
+// runs of ANALYZE, and a cached plan that was right for an empty table would read all of a full
+// one, so the planner is held to indexes. A host that freezes in a transaction loses its locks.
+const settings = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+	set_config('jit', 'off', true), set_config('idle_in_transaction_session_timeout', '10s', true)`
+
+// deadlockRetries is how often a transaction runs again after PostgreSQL chose it as the victim.
+const deadlockRetries = 3
+
+// read runs statements that change nothing, each on its own snapshot.
+func (s *Store) read(ctx context.Context, fn func(db querier) error) error {
+	return s.withConnection(ctx, func(conn *pgxpool.Conn) error { return fn(conn) })
+}
+
+// write runs fn in a transaction at READ COMMITTED. After a deadlock fn runs again, so it sets its
+// results rather than adding to them.
+func (s *Store) write(ctx context.Context, fn func(tx querier) error) error {
+	return s.withConnection(ctx, func(conn *pgxpool.Conn) error {
+		tx, err := conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED; " + settings})
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback(ctx) }() // If it fails, the pool drops the connection.
+		if err := fn(tx); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return unanswered(tx.Commit(ctx))
+	})
+}
+
+// send runs the statements that queue adds as one transaction, in one round trip.
+func (s *Store) send(ctx context.Context, queue func(*pgx.Batch)) error {
+	return s.withConnection(ctx, func(conn *pgxpool.Conn) error { return unanswered(pipeline(ctx, conn, queue)) })
+}
+
+// ask is send for statements that change nothing.
+func (s *Store) ask(ctx context.Context, queue func(*pgx.Batch)) error {
+	return s.read(ctx, func(db querier) error { return pipeline(ctx, db, queue) })
+}
+
+func pipeline(ctx context.Context, db querier, queue func(*pgx.Batch)) error {
+	var batch pgx.Batch
+	batch.Queue(settings)
+	queue(&batch)
+	return db.SendBatch(ctx, &batch).Close()
+}
+
+// into returns a callback that scans each row into the fields that columns names.
+func into[T any](all *[]T, columns func(*T) []any) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
+		*all = nil
+		for rows.Next() {
+			*all = append(*all, *new(T))
+			if err := rows.Scan(columns(&(*all)[len(*all)-1])...); err != nil {
+				return err
+			}
+		}
+		return rows.Err()
+	}
+}
+
+// collect returns the rows of a query, each scanned into the fields that columns names.
+func collect[T any](ctx context.Context, db querier, query string, args []any, columns func(*T) []any) (all []T, err error) {
+	rows, err := db.Query(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	err = into(&all, columns)(rows)
+	return all, err
+}
+
+// column returns one field of each item, as the array parameter of a statement that takes a batch.
+func column[T, V any](items []T, field func(*T) V) []V {
+	values := make([]V, len(items))
+	for i := range items {
+		values[i] = field(&items[i])
+	}
+	return values
+}
+
+func (s *Store) withConnection(ctx context.Context, fn func(*pgxpool.Conn) error) error {
+	conn, err := s.pool.Acquire(ctx)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer conn.Release()
+	for retries := 0; ; retries++ {
+		err := fn(conn)
+		if sqlState(err) != "40P01" || retries == deadlockRetries {
+			return classify(err)
+		}
+	}
+}
+
+func sqlState(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
+// unanswered marks the error of a commit as uncertain unless the server is known not to have made
+// it: the request never left, or the server refused it. A fatal error can follow the commit.
+func unanswered(err error) error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.SeverityUnlocalized == "ERROR" {
+		return err
+	}
+	if err == nil || !isOutage(err) || neverSent(err) {
+		return err
+	}
+	return fault.Wrap(fault.Uncertain, err, "the store did not answer a commit; repeat the request only if it is idempotent")
+}
+
+// neverSent distrusts "connection closed", which pgx also reports when it closed the connection
+// while waiting for the answer.
+func neverSent(err error) bool {
+	return pgconn.SafeToRetry(err) && !errors.Is(err, pgconn.ErrConnClosed)
+}
+
+func isOutage(err error) bool {
+	if state := sqlState(err); state != "" {
+		// Connection, rollback, resources, operator and system; read-only standby, idle timeout, lock timeout.
+		return strings.Contains("08 40 53 57 58", state[:2]) || state == "25006" || state == "25P03" || state == "55P03"
+	}
+	_, network := errors.AsType[net.Error](err)
+	return network || pgconn.SafeToRetry(err) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+func unavailable(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return fault.From(err)
+	}
+	return fault.Wrap(fault.Unavailable, err, "the store did not answer in time or cannot be reached; try again later")
+}
+
+// classify gives an error its code.
+func classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known
+	}
+	switch state := sqlState(err); {
+	case state == "42P05" || state == "26000":
+		return fault.Wrap(fault.NotConfigured, err, "a pooler in front of the store loses prepared statements: the operator must add default_query_exec_mode=cache_describe to the store's URL")
+	case isOutage(err):
+		return unavailable(err)
+	}
+	return fault.From(err)
+}

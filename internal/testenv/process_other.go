@@ -1,0 +1,9 @@
+//go:build !unix
+
+package testenv
+
+import "os/exec"
+
+func detach(*exec.Cmd) {}
+
+func handOver(string) error { return nil }

@@ -1,0 +1,64 @@
+// Package testenv gives tests the real servers and programs that they need.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// Root returns the folder of Kiln's go.mod.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	t.Fatal("no go.mod above the working directory: run the tests from inside the repository")
+	return ""
+}
+
+// Need returns the path of a program from PATH, the repository's .tools or Debian's server folders.
+// Without it the test is skipped, or fails if CI is "true".
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	candidates := []string{program}
+	for _, pattern := range []string{filepath.Join(Root(t), ".tools", "*", "bin"), "/usr/lib/postgresql/*/bin", "/usr/sbin"} {
+		found, _ := filepath.Glob(filepath.Join(pattern, program))
+		slices.Reverse(found) // The newest version first.
+		candidates = append(candidates, found...)
+	}
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	missing(t, program+" is not installed: put it on PATH or under .tools/NAME/bin")
+	return ""
+}
+
+func missing(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+// Stores runs test as a subtest for each kind of store, with the URL of an empty one.
+func Stores(t *testing.T, test func(t *testing.T, url string)) {
+	t.Helper()
+	t.Run("memory", func(t *testing.T) { test(t, "memory:") })
+	t.Run("sqlite", func(t *testing.T) { test(t, SQLite(t)) })
+	t.Run("postgres", func(t *testing.T) { test(t, Postgres(t)) })
+}
+
+// SQLite returns the URL of a new SQLite store in a file.
+func SQLite(t testing.TB) string { return "sqlite:" + filepath.Join(t.TempDir(), "kiln.db") }
