@@ -1,0 +1,157 @@
+package instrument
+
+// Injected globals, by their distance from the end of the guest's own.
+const (
+	globalFuel = iota
+	globalTaint
+	globalRefused
+	globalReferences // the first of one per function that ref.func names
+)
+
+const (
+	// smallCopy is the longest constant length that a bulk instruction's own weight pays for.
+	smallCopy = 512
+	// entriesShift turns a count of table entries, of 8 bytes each, into fuel.
+	entriesShift = bytesShift - 3
+)
+
+// injector writes function bodies with their instrumentation.
+type injector struct {
+	module *Module
+	body   body
+	plan   plan
+	out    []byte
+
+	// references lists the functions that ref.func names. The engine allocates each time it runs
+	// that instruction, so each is evaluated once, into a global, and referenceOf finds it.
+	references  []uint32
+	referenceOf map[uint32]uint32
+}
+
+func (j *injector) global(offset uint32) uint32 { return uint32(len(j.module.globals)) + offset }
+
+// refuel is the injected function that fills the counter and calls the host.
+func (m *Module) refuel() uint32 { return uint32(len(m.functions)) + 1 }
+
+// scratch is the injected local.
+func (j *injector) scratch() uint32 { return uint32(j.body.locals) }
+
+// function returns the body that was last decoded, instrumented. The next call overwrites it.
+func (j *injector) function() []byte {
+	b := &j.body
+	j.plan.make(b)
+	j.out = append(appendU32(j.out[:0], b.declarations.count+1), b.declarations.bytes...)
+	j.out = append(j.out, 1, typeI32)
+	j.charge(j.plan.entry)
+
+	var previous instruction
+	for i, in := range b.instructions {
+		code := b.code[previous.end:in.end]
+		switch in.op {
+		case opLoop:
+			j.out = append(j.out, code...)
+			j.charge(j.plan.fuel[i])
+		case opBr:
+			j.charge(j.plan.fuel[i])
+			j.op(opBr, in.arg)
+		case opRefFunc:
+			j.op(opGlobalGet, j.reference(in.arg))
+		case opMemoryGrow:
+			j.out = append(j.out, code...)
+			j.noteRefusal()
+		default:
+			j.guard(in, previous)
+			j.out = append(j.out, code...)
+		}
+		previous = in
+	}
+	return j.out
+}
+
+// guard writes what must come before an instruction that works in bulk or taints the instance.
+func (j *injector) guard(in, previous instruction) {
+	switch in.op {
+	case opTableSet:
+		j.taint()
+	case opGlobalSet:
+		// The host can read and write only numeric globals.
+		if !isNumeric(j.module.globals[in.arg].kind) {
+			j.taint()
+		}
+	case prefixBulk:
+		switch in.arg {
+		case bulkMemoryInit, bulkMemoryCopy, bulkMemoryFill:
+			if previous.op != opI32Const || previous.arg > smallCopy {
+				j.chargeLength(bytesShift)
+			}
+		case bulkTableInit, bulkTableCopy, bulkTableGrow, bulkTableFill:
+			j.chargeLength(entriesShift)
+			j.taint()
+		case bulkDataDrop, bulkElementDrop:
+			j.taint()
+		}
+	}
+}
+
+func (j *injector) op(op byte, index uint32) { j.out = appendOp(j.out, op, index) }
+
+func (j *injector) charge(fuel int32) {
+	if fuel == 0 {
+		return
+	}
+	j.op(opGlobalGet, j.global(globalFuel))
+	j.out = appendI32(j.out, fuel)
+	j.pay()
+}
+
+// chargeLength charges by the operand on top of the stack, and leaves it there. The shift keeps
+// the amount below 2^29, so the counter cannot wrap.
+func (j *injector) chargeLength(shift int32) {
+	j.op(opLocalTee, j.scratch())
+	j.op(opGlobalGet, j.global(globalFuel))
+	j.op(opLocalGet, j.scratch())
+	j.out = append(appendI32(j.out, shift), opI32ShrU)
+	j.pay()
+}
+
+// pay takes the counter and an amount from the stack, and refuels if the difference is negative.
+func (j *injector) pay() {
+	j.out = append(j.out, opI32Sub)
+	j.op(opGlobalSet, j.global(globalFuel))
+	j.op(opGlobalGet, j.global(globalFuel))
+	j.out = append(appendI32(j.out, 0), opI32LtS, opIf, typeEmpty)
+	j.op(opCall, j.module.refuel())
+	j.out = append(j.out, opEnd)
+}
+
+func (j *injector) taint() {
+	j.out = appendI32(j.out, 1)
+	j.op(opGlobalSet, j.global(globalTaint))
+}
+
+// noteRefusal looks at the result of memory.grow, and leaves it on the stack.
+func (j *injector) noteRefusal() {
+	j.op(opLocalTee, j.scratch())
+	j.op(opLocalGet, j.scratch())
+	j.out = append(appendI32(j.out, -1), opI32Eq)
+	j.op(opGlobalGet, j.global(globalRefused))
+	j.out = append(j.out, opI32Or)
+	j.op(opGlobalSet, j.global(globalRefused))
+}
+
+func (j *injector) reference(function uint32) uint32 {
+	g, ok := j.referenceOf[function]
+	if !ok {
+		g = j.global(globalReferences + uint32(len(j.references)))
+		j.referenceOf[function] = g
+		j.references = append(j.references, function)
+	}
+	return g
+}
+
+func (j *injector) refuelBody() []byte {
+	j.out = appendI32(append(j.out[:0], 0), Quantum)
+	j.op(opGlobalSet, j.global(globalFuel))
+	j.op(opCall, uint32(len(j.module.Imports)))
+	return append(j.out, opEnd)
+}
