@@ -1,0 +1,90 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"text/tabwriter"
+)
+
+type result struct {
+	Name   string  `json:"name"`
+	Work   string  `json:"work"`
+	Beside string  `json:"beside"`
+	Rounds int     `json:"rounds"`
+	Kiln   summary `json:"kiln_seconds"`
+	Other  summary `json:"beside_seconds"`
+	// Ratio is Kiln's time over the other's, round by round.
+	Ratio  summary `json:"time_ratio"`
+	Target target  `json:"target"`
+}
+
+type summary struct {
+	Median float64 `json:"median"`
+	Min    float64 `json:"min"`
+	Max    float64 `json:"max"`
+}
+
+func summarise(samples []float64) summary {
+	s := slices.Sorted(slices.Values(samples))
+	n := len(s)
+	return summary{Median: (s[(n-1)/2] + s[n/2]) / 2, Min: s[0], Max: s[n-1]}
+}
+
+// duration shows the median, and half the range as a share of it.
+func (s summary) duration() string {
+	value, unit := s.Median, "s"
+	for _, smaller := range []string{"ms", "µs", "ns"} {
+		if value < 1 {
+			value, unit = value*1000, smaller
+		}
+	}
+	return fmt.Sprintf("%.4g %s ±%.0f%%", value, unit, 50*(s.Max-s.Min)/s.Median)
+}
+
+func (r result) ratio() string {
+	if r.Target.Faster > 0 {
+		return fmt.Sprintf("%.1fx faster (%.1f–%.1f)", 1/r.Ratio.Median, 1/r.Ratio.Max, 1/r.Ratio.Min)
+	}
+	return fmt.Sprintf("%.2fx the time (%.2f–%.2f)", r.Ratio.Median, r.Ratio.Min, r.Ratio.Max)
+}
+
+func (r result) verdict() string {
+	outcome := map[bool]string{true: "met", false: "MISSED"}
+	switch t := r.Target; {
+	case t.Faster > 0:
+		return fmt.Sprintf("≥ %gx: %s", t.Faster, outcome[1/r.Ratio.Median >= t.Faster])
+	case t.Slower > 0:
+		return fmt.Sprintf("≤ %gx: %s", t.Slower, outcome[r.Ratio.Median <= t.Slower])
+	default:
+		return "none"
+	}
+}
+
+func machine() string {
+	return fmt.Sprintf("%s %s/%s, %d cores", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+}
+
+func printTable(w io.Writer, results []result, judge bool) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintf(table, "%s\nROW\tWORK\tKILN\tBESIDE\t\tRATIO\tTARGET\n", machine())
+	for _, r := range results {
+		verdict := "not judged"
+		if judge {
+			verdict = r.verdict()
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Name, r.Work, r.Kiln.duration(), r.Beside, r.Other.duration(), r.ratio(), verdict)
+	}
+	return table.Flush()
+}
+
+func writeJSON(path string, results []result) error {
+	text, err := json.MarshalIndent(map[string]any{"machine": machine(), "rows": results}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o600)
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+)
+
+// row is one comparison. To add one, list it in rows.
+type row struct {
+	name, work, beside string
+	target             target
+	setUp              func(*fixture) (kiln, other side, err error)
+}
+
+// side does the row's work n times and checks each result. It returns the time that counts, so it
+// can leave out its own preparation.
+type side func(n int) (time.Duration, error)
+
+// each makes a side of an operation that is timed whole.
+func each(operation func() error) side {
+	return func(n int) (time.Duration, error) {
+		began := time.Now()
+		for range n {
+			if err := operation(); err != nil {
+				return 0, err
+			}
+		}
+		return time.Since(began), nil
+	}
+}
+
+// target is how many times faster Kiln must be, or how many times slower it may be. With neither
+// set the row is only reported.
+type target struct {
+	Faster float64 `json:"at_least_times_faster,omitempty"`
+	Slower float64 `json:"at_most_times_slower,omitempty"`
+}
+
+// fixture is what a row sets up with.
+type fixture struct {
+	ctx context.Context
+	// dir is shared by all rows, so that they can reuse what is slow to build.
+	dir     string
+	closers []func() error
+}
+
+func (f *fixture) onClose(closer func() error) { f.closers = append(f.closers, closer) }
+
+// effort is how much to measure. Each side of a round lasts about round, or one operation.
+type effort struct {
+	rounds int
+	round  time.Duration
+}
+
+// turnsPerRound is how often the sides alternate within a round, if their operations are short
+// enough. A disturbance then falls on both.
+const turnsPerRound = 20
+
+func (r row) measure(ctx context.Context, dir string, plan effort) (res result, err error) {
+	f := &fixture{ctx: ctx, dir: dir}
+	defer func() {
+		for _, closer := range slices.Backward(f.closers) {
+			err = errors.Join(err, closer())
+		}
+	}()
+	var sides [2]side
+	if sides[0], sides[1], err = r.setUp(f); err != nil {
+		return res, err
+	}
+	batch, longest := [2]int{1, 1}, time.Duration(1)
+	for i := 0; i < len(sides) && plan.round > 0; i++ {
+		var took time.Duration
+		if batch[i], took, err = calibrate(sides[i], plan.round/turnsPerRound); err != nil {
+			return res, err
+		}
+		longest = max(longest, took)
+	}
+	turns := max(1, int(plan.round/longest))
+
+	var kiln, other, ratios []float64
+	for round := range plan.rounds {
+		var seconds [2]float64 // per operation
+		for step := range 2 * turns {
+			i := (step + round) % 2
+			took, err := sides[i](batch[i])
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return res, err
+			}
+			seconds[i] += took.Seconds() / float64(batch[i]*turns)
+		}
+		kiln, other, ratios = append(kiln, seconds[0]), append(other, seconds[1]), append(ratios, seconds[0]/seconds[1])
+	}
+	return result{
+		Name: r.name, Work: r.work, Beside: r.beside, Target: r.target, Rounds: plan.rounds,
+		Kiln: summarise(kiln), Other: summarise(other), Ratio: summarise(ratios),
+	}, nil
+}
+
+// calibrate warms a side up, and finds how many operations fill a turn.
+func calibrate(s side, turn time.Duration) (n int, took time.Duration, err error) {
+	if _, err := s(1); err != nil {
+		return 0, 0, err
+	}
+	for n = 1; ; n *= 2 {
+		if took, err = s(n); err != nil || took >= turn {
+			return n, took, err
+		}
+	}
+}
