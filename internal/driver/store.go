@@ -14,11 +14,22 @@ import (
 // Store is a database that holds every tenant's state. It is safe for concurrent use.
 type Store interface {
 	Signals
+	KV
+	Queue
 
+	// Sweeps lists the ways in which the store reclaims expired state.
+	Sweeps() []Sweep
 	// Now reads the store's clock, which also proves that the store answers.
 	Now(ctx context.Context) (time.Time, error)
 	// Close waits for commits in flight and releases the store. Later calls are unavailable.
 	Close() error
+}
+
+// Sweep reclaims one kind of expired state. Any number of hosts may run it at once.
+type Sweep struct {
+	Name string
+	// Run reclaims at most limit items in one transaction, and returns how many.
+	Run func(ctx context.Context, limit int) (int, error)
 }
 
 // Signals carries hints between the hosts that share a store. A signal may be lost, so it can only

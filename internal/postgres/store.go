@@ -23,6 +23,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/driver/migrate"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -43,6 +44,8 @@ type Config struct {
 	ListenURL string
 	// Logger hears of outages. The default is [slog.Default].
 	Logger *slog.Logger
+	// Retention is how long finished jobs are kept.
+	Retention driver.Retention
 }
 
 // Store implements [driver.Store].
@@ -50,7 +53,13 @@ type Store struct {
 	*signals
 
 	pool      *pgxpool.Pool
+	retention driver.Retention
+	cursors   cursors
 	closeOnce sync.Once
+
+	keyWrites   *shared[driver.KeyWrite, driver.KeyResult]
+	enqueues    *shared[driver.NewJob, driver.Enqueued]
+	settlements *shared[driver.Settlement, error]
 }
 
 var _ driver.Store = (*Store)(nil)
@@ -75,15 +84,19 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
 		return nil
 	}
-	if err := migrate(ctx, poolConfig.ConnConfig); err != nil {
+	if err := prepareSchema(ctx, poolConfig.ConnConfig); err != nil {
 		return nil, fmt.Errorf("open the PostgreSQL store: %w", err)
 	}
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), poolConfig)
 	if err != nil {
 		return nil, fmt.Errorf("open the PostgreSQL store: %w", err)
 	}
-	s := &Store{pool: pool}
+	s := &Store{pool: pool, retention: config.Retention.WithDefaults()}
 	s.signals = startSignals(pool, listenConfig, cmp.Or(config.Logger, slog.Default()))
+	s.Listen(driver.WakeChannel, s.cursors.hear, s.cursors.forget)
+	s.keyWrites = share(s.commitKeyWrites)
+	s.enqueues = share(s.commitEnqueues)
+	s.settlements = share(s.commitSettlements)
 	return s, nil
 }
 
@@ -101,9 +114,9 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-// migrate holds its lock in a transaction beside the migrations' own, because a session lock would
+// prepareSchema holds its lock in a transaction beside the migrations' own, because a session lock would
 // not survive a transaction pooler.
-func migrate(ctx context.Context, config *pgx.ConnConfig) (err error) {
+func prepareSchema(ctx context.Context, config *pgx.ConnConfig) (err error) {
 	config = config.Copy()
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	db := stdlib.OpenDB(*config)
@@ -130,7 +143,7 @@ func migrate(ctx context.Context, config *pgx.ConnConfig) (err error) {
 			return fmt.Errorf("create the schema kiln (grant CREATE on the database, or create it for this role): %w", err)
 		}
 	}
-	return driver.Migrate(ctx, db, goose.DialectPostgres, "kiln.migrations", migrations)
+	return migrate.Up(ctx, db, goose.DialectPostgres, "kiln.migrations", migrations)
 }
 
 // Now implements [driver.Store].
@@ -144,6 +157,9 @@ func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
 // Close implements [driver.Store].
 func (s *Store) Close() error {
 	s.closeOnce.Do(func() {
+		s.keyWrites.Close()
+		s.enqueues.Close()
+		s.settlements.Close()
 		s.signals.close()
 		s.pool.Close()
 	})

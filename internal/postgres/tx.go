@@ -86,6 +86,19 @@ func into[T any](all *[]T, columns func(*T) []any) func(pgx.Rows) error {
 	}
 }
 
+// each returns a callback that scans each row into dest and then calls visit, which may be nil.
+func each(visit func(), dest ...any) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, dest, func() error {
+			if visit != nil {
+				visit()
+			}
+			return nil
+		})
+		return err
+	}
+}
+
 // collect returns the rows of a query, each scanned into the fields that columns names.
 func collect[T any](ctx context.Context, db querier, query string, args []any, columns func(*T) []any) (all []T, err error) {
 	rows, err := db.Query(ctx, query, args...)

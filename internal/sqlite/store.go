@@ -22,6 +22,7 @@ import (
 
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/group"
+	"github.com/kilnhost/kiln/internal/driver/migrate"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -37,15 +38,18 @@ type Config struct {
 	Path string
 	// Clock is the store's clock. The default is [time.Now].
 	Clock func() time.Time
+	// Retention is how long finished jobs are kept.
+	Retention driver.Retention
 }
 
 // Store implements [driver.Store].
 type Store struct {
 	driver.Bus
 
-	clock func() time.Time
-	db    *sql.DB
-	lock  *flock.Flock // nil in memory
+	clock     func() time.Time
+	retention driver.Retention
+	db        *sql.DB
+	lock      *flock.Flock // nil in memory
 	// Idle connections. A database in memory has only one, so there both are the same channel.
 	writer, readers chan *connection
 	connections     []*connection
@@ -58,7 +62,7 @@ var _ driver.Store = (*Store)(nil)
 
 // Open opens and migrates a store. It refuses a file that another store has open.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{clock: config.Clock, closed: make(chan struct{})}
+	s := &Store{clock: config.Clock, retention: config.Retention.WithDefaults(), closed: make(chan struct{})}
 	if s.clock == nil {
 		s.clock = time.Now
 	}
@@ -86,7 +90,7 @@ func (s *Store) open(ctx context.Context, path string) (err error) {
 		return err
 	}
 	s.db.SetMaxOpenConns(1 + readers)
-	if err := driver.Migrate(ctx, s.db, goose.DialectSQLite3, "migrations", migrations); err != nil {
+	if err := migrate.Up(ctx, s.db, goose.DialectSQLite3, "migrations", migrations); err != nil {
 		return err
 	}
 	if s.writer, err = s.connect(ctx, 1); err != nil {
@@ -111,7 +115,7 @@ func (s *Store) lockFile(path string) (string, error) {
 	// Only a new file is opened here: closing any descriptor of a database drops the POSIX locks
 	// that this process holds on it.
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
-		file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600) //nolint:gosec // The operator names the file.
+		file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
 		if err != nil {
 			return "", err
 		}

@@ -58,6 +58,9 @@ func (tx *tx) exec(query string, args ...any) (int, error) {
 	return int(changed), err
 }
 
+// errEnough is how a visitor ends [tx.each] early and without an error.
+var errEnough = errors.New("enough rows")
+
 // each calls visit for every row of a query.
 func (tx *tx) each(query string, args []any, visit func(*sql.Rows) error) error {
 	statement, err := tx.prepare(query)
@@ -70,7 +73,9 @@ func (tx *tx) each(query string, args []any, visit func(*sql.Rows) error) error 
 	}
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
-		if err := visit(rows); err != nil {
+		if err := visit(rows); errors.Is(err, errEnough) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,7 @@ default_pool_size = 4
 server_round_robin = 1
 `, pooled.Hostname(), pooled.Port(), address.Port),
 	} {
-		must(os.WriteFile(filepath.Join(w.dir, name), []byte(content), 0o644)) //nolint:gosec // The folder is private.
+		must(os.WriteFile(filepath.Join(w.dir, name), []byte(content), 0o644))
 	}
 	pooled.Host = address.String()
 	server, err := w.serve("TERM", func() error { return execute(pooled.String(), "SELECT") }, program, "pgbouncer.ini")

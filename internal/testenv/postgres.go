@@ -105,7 +105,7 @@ func newPostgres(bin string, fsync bool) (s *PostgresServer, err error) {
 		return nil, err
 	}
 	passwordFile := filepath.Join(s.workspace.dir, "password")
-	if err := os.WriteFile(passwordFile, []byte(s.password), 0o644); err != nil { //nolint:gosec // The folder is private.
+	if err := os.WriteFile(passwordFile, []byte(s.password), 0o644); err != nil {
 		return nil, err
 	}
 	initdb := s.workspace.command(filepath.Join(bin, "initdb"), "--pgdata=data", "--username=kiln", "--auth=password",

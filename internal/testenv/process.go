@@ -74,7 +74,7 @@ func newWorkspace() (*workspace, error) {
 }
 
 func (w *workspace) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(context.Background(), program, args...) //nolint:gosec // Tests name the programs.
+	cmd := exec.CommandContext(context.Background(), program, args...)
 	cmd.Dir = w.dir
 	detach(cmd)
 	return cmd

@@ -57,6 +57,7 @@ CREATE TABLE kiln.live_jobs (
     token           bigint NOT NULL DEFAULT 0,
     lease_until     timestamptz,
     attempts        integer NOT NULL DEFAULT 0,
+    size            integer NOT NULL,
     max_attempts    integer NOT NULL,
     key_limit       integer NOT NULL,
     priority        smallint NOT NULL,
@@ -66,7 +67,8 @@ CREATE TABLE kiln.live_jobs (
     concurrency_key text NOT NULL
 ) WITH (fillfactor = 45, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000, vacuum_truncate = false);
 CREATE INDEX live_jobs_order ON kiln.live_jobs (tenant, queue, priority, visible_at, job);
-CREATE INDEX live_jobs_counted ON kiln.live_jobs (tenant, queue) WHERE counted;
+-- On an expression, so that the planner can never prefer the index above to it.
+CREATE INDEX live_jobs_counted ON kiln.live_jobs ((tenant || ' ' || queue)) WHERE counted;
 
 CREATE TABLE kiln.finished_jobs (
     job         bigint PRIMARY KEY,

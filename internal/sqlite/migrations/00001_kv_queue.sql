@@ -57,6 +57,7 @@ CREATE TABLE live_jobs (
     priority        INTEGER NOT NULL,
     visible_at      INTEGER NOT NULL,
     attempts        INTEGER NOT NULL DEFAULT 0,
+    size            INTEGER NOT NULL,
     max_attempts    INTEGER NOT NULL,
     concurrency_key TEXT NOT NULL,
     key_limit       INTEGER NOT NULL,

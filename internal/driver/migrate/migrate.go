@@ -1,4 +1,5 @@
-package driver
+// Package migrate brings a store's schema up to date.
+package migrate
 
 import (
 	"context"
@@ -11,9 +12,9 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
-// Migrate applies the pending files of the folder "migrations", and records them in table. It
+// Up applies the pending files of the folder "migrations", and records them in table. It
 // refuses a schema newer than those files. The caller keeps other hosts out meanwhile.
-func Migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, table string, files fs.FS) error {
+func Up(ctx context.Context, db *sql.DB, dialect goose.Dialect, table string, files fs.FS) error {
 	folder, err := fs.Sub(files, "migrations")
 	if err != nil {
 		return err

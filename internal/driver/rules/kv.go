@@ -1,0 +1,137 @@
+// Package rules makes the decisions that are the same on every store.
+//
+// Each exported function takes a driver's open transaction and a batch: it has the driver lock what
+// the batch touches, decides, and has the driver store the changes. Several can run in one
+// transaction, and then commit together.
+package rules
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/primitives/fault"
+)
+
+// MaxNumberBytes is the length of the longest value that an increment accepts.
+const MaxNumberBytes = len("-9223372036854775808")
+
+// KVTx is a transaction on keys.
+type KVTx interface {
+	// LockKeys locks the keys, absent ones too, in the order given, and returns a row for each.
+	// After locking it reads the clock, and takes the given number of unused versions.
+	LockKeys(ctx context.Context, keys []driver.Key, versions int) (LockedKeys, error)
+	// StoreKeys carries out each row's Change.
+	StoreKeys(ctx context.Context, rows []KeyRow) error
+}
+
+// LockedKeys is the result of [KVTx.LockKeys].
+type LockedKeys struct {
+	Rows     []KeyRow
+	Versions []int64 // ascending
+	Now      time.Time
+}
+
+// KeyRow is a locked key, whether expired or not.
+type KeyRow struct {
+	driver.Key
+	Version   int64 // zero if absent
+	ExpiresAt time.Time
+	// Value is read as nil if it is longer than [MaxNumberBytes].
+	Value  []byte
+	Change KeyChange
+}
+
+// KeyChange is what must be stored of a [KeyRow].
+type KeyChange int
+
+// The changes.
+const (
+	KeyUnchanged KeyChange = iota
+	// KeyRetimed stores ExpiresAt alone.
+	KeyRetimed
+	// KeyPut stores the whole row.
+	KeyPut
+	// KeyRemoved deletes the row. Every key that ends up absent has it, even if it began so.
+	KeyRemoved
+)
+
+// WriteKeys applies writes in order, each seeing those before it.
+func WriteKeys(ctx context.Context, tx KVTx, writes []driver.KeyWrite) ([]driver.KeyResult, error) {
+	keys := make([]driver.Key, len(writes))
+	for i, write := range writes {
+		keys[i] = write.Key
+	}
+	slices.SortFunc(keys, compareKeys)
+	keys = slices.Compact(keys)
+	locked, err := tx.LockKeys(ctx, keys, len(writes))
+	if err != nil {
+		return nil, err
+	}
+	for i := range locked.Rows {
+		if row := &locked.Rows[i]; row.Version == 0 || !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(locked.Now) {
+			row.remove()
+		}
+	}
+	results := make([]driver.KeyResult, len(writes))
+	for i, write := range writes {
+		at, _ := slices.BinarySearchFunc(keys, write.Key, compareKeys)
+		results[i] = locked.Rows[at].apply(write, locked.Versions[i], locked.Now)
+		results[i].Version = locked.Rows[at].Version
+	}
+	return results, tx.StoreKeys(ctx, locked.Rows)
+}
+
+func compareKeys(a, b driver.Key) int {
+	return cmp.Or(cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.Name, b.Name))
+}
+
+func (row *KeyRow) remove() { *row = KeyRow{Key: row.Key, Change: KeyRemoved} }
+
+func (row *KeyRow) apply(write driver.KeyWrite, version int64, now time.Time) (result driver.KeyResult) {
+	present := row.Version != 0
+	if write.IfAbsent && present || write.IfPresent && !present || write.IfVersion != 0 && write.IfVersion != row.Version {
+		return result
+	}
+	var expiry time.Time
+	if write.TTL > 0 {
+		expiry = now.Add(write.TTL)
+	}
+	switch write.Op {
+	case driver.DeleteKey:
+		row.remove()
+	case driver.RetimeKey:
+		if present {
+			row.ExpiresAt, row.Change = expiry, max(row.Change, KeyRetimed)
+		}
+	case driver.IncrementKey:
+		result.Number = write.By
+		if present {
+			if result.Number, result.Err = add(row.Value, write.By); result.Err != nil {
+				return result
+			}
+			expiry = row.ExpiresAt
+		}
+		write.Value = strconv.AppendInt(nil, result.Number, 10)
+		fallthrough
+	case driver.SetKey:
+		*row = KeyRow{Key: row.Key, Version: version, ExpiresAt: expiry, Value: write.Value, Change: KeyPut}
+	}
+	result.Applied = true
+	return result
+}
+
+func add(value []byte, by int64) (int64, error) {
+	number, err := strconv.ParseInt(string(value), 10, 64)
+	if err != nil || len(value) > MaxNumberBytes {
+		return 0, fault.New(fault.Precondition, "the key's value is not a decimal integer of 64 bits: set it to one, or delete it, before incrementing")
+	}
+	sum := number + by
+	if sum > number != (by > 0) {
+		return 0, fault.New(fault.Limit, "adding %d to %d overflows 64 bits", by, number)
+	}
+	return sum, nil
+}

@@ -1,0 +1,126 @@
+// Package primitives is Kiln's backend as a plain Go library: open a store, pick a tenant, and use
+// that tenant's keys and queues. A program that shares a PostgreSQL store with Kiln's hosts sees the
+// same state as their guests.
+package primitives
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/postgres"
+	"github.com/kilnhost/kiln/internal/sqlite"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/internal/scope"
+	"github.com/kilnhost/kiln/primitives/kv"
+	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/wire"
+)
+
+// Config describes a backend. Only Store is required.
+type Config struct {
+	// Store is "sqlite:PATH", "memory:" or a "postgres://" URL.
+	Store string
+	// ListenURL is a direct PostgreSQL URL for LISTEN, for when Store goes through a transaction
+	// pooler. It defaults to Store; "off" leaves other hosts' writes to be found by polling.
+	ListenURL string
+	Limits    Limits
+	// PollInterval is how often the queues are polled while anyone waits for jobs. It bounds how
+	// late a delayed job or an expired lease is noticed, and defaults to 400 ms.
+	PollInterval time.Duration
+	// Clock replaces the clock of a SQLite or memory store. PostgreSQL always uses its own.
+	Clock func() time.Time
+	// Logger hears of outages and internal errors. It defaults to [slog.Default].
+	Logger *slog.Logger
+	// TracerProvider gets a span for each call. It defaults to OpenTelemetry's global one.
+	TracerProvider trace.TracerProvider
+}
+
+// Limits are the operator's bounds on each primitive. Hosts that share a store should agree on them.
+type Limits struct {
+	KV    kv.Limits
+	Queue queue.Limits
+}
+
+// WithDefaults returns the limits that are in effect.
+func (l Limits) WithDefaults() Limits {
+	return Limits{KV: l.KV.WithDefaults(), Queue: l.Queue.WithDefaults()}
+}
+
+// Backend is an open store. It is safe for concurrent use.
+type Backend struct {
+	store  driver.Store
+	limits Limits
+	logger *slog.Logger
+	tracer trace.Tracer
+	queues *queue.Service
+}
+
+// Open opens the store and brings its schema up to date. The context bounds only that.
+func Open(ctx context.Context, config Config) (*Backend, error) {
+	if err := cmp.Or(
+		config.Limits.KV.Check(),
+		config.Limits.Queue.Check(),
+		scope.Duration("PollInterval", wire.Duration(config.PollInterval), 24*time.Hour),
+	); err != nil {
+		return nil, err
+	}
+	config.Limits = config.Limits.WithDefaults()
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	if config.TracerProvider == nil {
+		config.TracerProvider = otel.GetTracerProvider()
+	}
+	store, err := openStore(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return &Backend{
+		store: store, limits: config.Limits, logger: config.Logger,
+		tracer: config.TracerProvider.Tracer("github.com/kilnhost/kiln/primitives"),
+		queues: queue.NewService(store, config.Limits.Queue, cmp.Or(config.PollInterval, 400*time.Millisecond), config.Logger),
+	}, nil
+}
+
+func openStore(ctx context.Context, config Config) (driver.Store, error) {
+	retention := driver.Retention{Payload: config.Limits.Queue.PayloadRetention, Status: config.Limits.Queue.StatusRetention}
+	switch scheme, rest, _ := strings.Cut(config.Store, ":"); {
+	case config.Store == "memory:", scheme == "sqlite" && rest != "":
+		return sqlite.Open(ctx, sqlite.Config{Path: rest, Clock: config.Clock, Retention: retention})
+	case scheme == "postgres", scheme == "postgresql":
+		return postgres.Open(ctx, postgres.Config{URL: config.Store, ListenURL: config.ListenURL, Logger: config.Logger, Retention: retention})
+	}
+	// The value stays out of the message, because a mistyped URL still holds its password.
+	return nil, fault.New(fault.Invalid, "the store must be sqlite:PATH, memory: or postgres://USER:PASSWORD@HOST/DATABASE")
+}
+
+// Store returns the driver, for Kiln's own host. It is no part of the compatible API.
+func (b *Backend) Store() driver.Store { return b.store }
+
+// Limits returns the limits that are in effect.
+func (b *Backend) Limits() Limits { return b.limits }
+
+// Ping checks that the store answers.
+func (b *Backend) Ping(ctx context.Context) error {
+	_, err := b.store.Now(ctx)
+	return err
+}
+
+// WatchQueues calls onWork for each queue, of any tenant, that may have a job to dequeue: at once
+// when a host announces one, and at every poll for as long as the queue has a visible job or an
+// expired lease. Calls come one at a time, on the caller's goroutine; news of a queue that arrives
+// during one is merged. It rides out outages, and returns when ctx ends or the backend is closed.
+func (b *Backend) WatchQueues(ctx context.Context, onWork func(tenant, queue string)) {
+	b.queues.Watch(ctx, onWork)
+}
+
+// Close ends every wait, lets commits in flight finish, and releases the store.
+func (b *Backend) Close() error {
+	b.queues.Close()
+	return b.store.Close()
+}

@@ -1,0 +1,144 @@
+package kv
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/internal/scope"
+	"github.com/kilnhost/kiln/primitives/wire"
+)
+
+// Entry is a key as it was read.
+type Entry struct {
+	Key       string     `json:"key"`
+	Found     bool       `json:"found" doc:"Whether the key exists."`
+	Value     wire.Bytes `json:"value,omitzero"`
+	Version   int64      `json:"version,omitempty" doc:"Changes with every write of the value, and is never used twice."`
+	ExpiresAt time.Time  `json:"expires_at,omitzero" doc:"When the key expires, if it does."`
+}
+
+func entryOf(stored driver.Entry, withValue bool) Entry {
+	entry := Entry{Key: stored.Key, Found: true, Version: stored.Version, ExpiresAt: stored.ExpiresAt}
+	if withValue {
+		if entry.Value = stored.Value; entry.Value == nil {
+			entry.Value = wire.Bytes{}
+		}
+	}
+	return entry
+}
+
+// Get reads a key.
+func (h *Handle) Get(ctx context.Context, key string) (Entry, error) {
+	return scope.Call(ctx, h.scope, "kv.get", func(ctx context.Context) (Entry, error) {
+		return h.read(ctx, key, driver.Values(h.limits.BatchBytes))
+	})
+}
+
+// ExistsResult is the answer of [Handle.Exists].
+type ExistsResult struct {
+	Exists bool `json:"exists"`
+}
+
+// Exists looks for a key without reading its value.
+func (h *Handle) Exists(ctx context.Context, key string) (ExistsResult, error) {
+	return scope.Call(ctx, h.scope, "kv.exists", func(ctx context.Context) (ExistsResult, error) {
+		entry, err := h.read(ctx, key, driver.NoValues)
+		return ExistsResult{entry.Found}, err
+	})
+}
+
+func (h *Handle) read(ctx context.Context, key string, values driver.Values) (Entry, error) {
+	if err := h.checkKey(key); err != nil {
+		return Entry{}, err
+	}
+	found, err := h.store.ReadKeys(ctx, h.scope.Tenant, []string{key}, values)
+	if len(found) == 0 {
+		return Entry{Key: key}, err
+	}
+	return entryOf(found[0], values != driver.NoValues), err
+}
+
+// GetManyResult is the answer of [Handle.GetMany].
+type GetManyResult struct {
+	Entries []Entry `json:"entries" doc:"One for each key asked for, in the same order."`
+}
+
+// GetMany reads keys from one snapshot.
+func (h *Handle) GetMany(ctx context.Context, keys []string) (GetManyResult, error) {
+	return scope.Call(ctx, h.scope, "kv.get_many", func(ctx context.Context) (result GetManyResult, err error) {
+		err = scope.Count("the number of keys", len(keys), h.limits.BatchKeys)
+		for _, key := range keys {
+			err = cmp.Or(err, h.checkKey(key))
+		}
+		if err != nil {
+			return result, err
+		}
+		found, err := h.store.ReadKeys(ctx, h.scope.Tenant, keys, driver.Values(h.limits.BatchBytes))
+		if err != nil {
+			return result, err
+		}
+		size := 0
+		result.Entries = make([]Entry, len(keys))
+		for i, key := range keys {
+			result.Entries[i].Key = key
+			if at, ok := slices.BinarySearchFunc(found, key, func(e driver.Entry, key string) int { return cmp.Compare(e.Key, key) }); ok {
+				result.Entries[i] = entryOf(found[at], true)
+				size += len(found[at].Value)
+			}
+		}
+		if size > h.limits.BatchBytes {
+			return result, fault.New(fault.Limit, "the values are more than %d bytes together; ask for fewer keys at once", h.limits.BatchBytes)
+		}
+		return result, nil
+	})
+}
+
+// ScanRequest asks for a page of keys.
+type ScanRequest struct {
+	Prefix string `json:"prefix,omitempty" doc:"Only keys that begin with this. No character is special."`
+	Values bool   `json:"values,omitempty" doc:"Return values too. Large ones shorten the page."`
+	Limit  int    `json:"limit,omitempty" doc:"The most keys in the page: 100 unless given, 1,000 at most."`
+	Cursor string `json:"cursor,omitempty" doc:"From the page before."`
+}
+
+// ScanResult is a page of keys.
+type ScanResult struct {
+	Entries []Entry `json:"entries"`
+	Cursor  string  `json:"cursor,omitempty" doc:"Asks for the next page. Absent at the end."`
+}
+
+// Scan lists keys in the order of their bytes. The pages are not one snapshot.
+func (h *Handle) Scan(ctx context.Context, request ScanRequest) (ScanResult, error) {
+	return scope.Call(ctx, h.scope, "kv.scan", func(ctx context.Context) (result ScanResult, err error) {
+		page, err := h.scope.Page(request.Cursor, request.Limit, "kv", request.Prefix)
+		if err = cmp.Or(scope.Text("prefix", request.Prefix, h.limits.KeyBytes), err); err != nil {
+			return result, err
+		}
+		values := driver.NoValues
+		if request.Values {
+			values = driver.Values(h.limits.BatchBytes)
+		}
+		// Longer than any key, and made of the greatest character.
+		end := request.Prefix + strings.Repeat(string(utf8.MaxRune), maxKeyBytes/utf8.UTFMax+1)
+		found, err := h.store.ScanKeys(ctx, h.scope.Tenant, driver.KeyRange{From: request.Prefix, To: end, After: page.After, Limit: page.Limit + 1}, values)
+		if err != nil {
+			return result, err
+		}
+		found, result.Cursor = scope.Cut(page, found, func(e driver.Entry) string { return e.Key })
+		size := 0
+		result.Entries = make([]Entry, len(found))
+		for i, stored := range found {
+			result.Entries[i] = entryOf(stored, request.Values)
+			if size += len(stored.Value); size > int(values) {
+				result.Cursor = page.Cursor(stored.Key)
+			}
+		}
+		return result, nil
+	})
+}
