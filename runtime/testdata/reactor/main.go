@@ -3,13 +3,12 @@ package main
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"slices"
 	"time"
+
+	"github.com/kilnhost/kiln/runtime/testdata/reactor/words"
 )
 
 var (
@@ -67,18 +66,10 @@ func crash() { panic("the kiln cracked") }
 //go:wasmexport shut
 func shut() { os.Stdout.Close() }
 
-// digest runs a good deal of library code on stdin.
-//
 //go:wasmexport digest
 func digest() {
 	text, _ := io.ReadAll(os.Stdin)
-	words := regexp.MustCompile(`\pL+`).FindAllString(string(text), -1)
-	slices.Sort(words)
-	counts := map[string]float64{}
-	for i, word := range words {
-		counts[word] += 1 / float64(i+1)
-	}
-	json.NewEncoder(os.Stdout).Encode(counts)
+	os.Stdout.Write(words.Digest(string(text)))
 }
 
 func main() {}
