@@ -21,6 +21,7 @@ type injector struct {
 	body   body
 	plan   plan
 	out    []byte
+	open   []label // the guest's blocks that enclose the next instruction, outermost first
 
 	// references lists the functions that ref.func names. The engine allocates each time it runs
 	// that instruction, so each is evaluated once, into a global, and referenceOf finds it.
@@ -44,16 +45,24 @@ func (j *injector) function() []byte {
 	j.out = append(j.out, 1, typeI32)
 	j.charge(j.plan.entry)
 
+	j.open = append(j.open[:0], label{})
 	var previous instruction
 	for i, in := range b.instructions {
 		code := b.code[previous.end:in.end]
 		switch in.op {
-		case opLoop:
-			j.out = append(j.out, code...)
+		case opBlock, opLoop, opIf:
+			j.begin(code, j.plan.fuel[i], j.plan.tight[i])
+		case opEnd:
+			j.end()
+		case opBr, opBrIf:
 			j.charge(j.plan.fuel[i])
-		case opBr:
-			j.charge(j.plan.fuel[i])
-			j.op(opBr, in.arg)
+			j.op(in.op, j.relabel(in.arg))
+		case opBrTable:
+			labels := b.labels(in)
+			j.op(opBrTable, uint32(len(labels)-1))
+			for _, l := range labels {
+				j.out = appendU32(j.out, j.relabel(l))
+			}
 		case opRefFunc:
 			j.op(opGlobalGet, j.reference(in.arg))
 		case opMemoryGrow:
@@ -114,12 +123,18 @@ func (j *injector) chargeLength(shift int32) {
 	j.pay()
 }
 
-// pay takes the counter and an amount from the stack, and refuels if the difference is negative.
-func (j *injector) pay() {
+// deduct takes the counter and an amount from the stack, and leaves whether the fuel has run out.
+func (j *injector) deduct() {
 	j.out = append(j.out, opI32Sub)
 	j.op(opGlobalSet, j.global(globalFuel))
 	j.op(opGlobalGet, j.global(globalFuel))
-	j.out = append(appendI32(j.out, 0), opI32LtS, opIf, typeEmpty)
+	j.out = append(appendI32(j.out, 0), opI32LtS)
+}
+
+// pay deducts, and refuels if need be.
+func (j *injector) pay() {
+	j.deduct()
+	j.out = append(j.out, opIf, typeEmpty)
 	j.op(opCall, j.module.refuel())
 	j.out = append(j.out, opEnd)
 }
