@@ -57,12 +57,10 @@ func (e *Engine) compile(ctx context.Context, source *Source, dir string) error 
 	if err != nil {
 		return err
 	}
-	select {
-	case e.compiling <- struct{}{}:
-		defer func() { <-e.compiling }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	if err := e.compiling.enter(ctx); err != nil {
+		return err
 	}
+	defer e.compiling.leave()
 	build := compile.InProcess
 	if c := e.config; len(c.Compiler) > 0 {
 		build = compile.Child{Argv: c.Compiler, Timeout: c.CompileTimeout, Memory: c.CompileMemory}.Build

@@ -70,19 +70,36 @@ func (c Config) withDefaults() (Config, error) {
 	return c, nil
 }
 
+// abandonedLoad is how long a compile or an initialisation goes on with nobody waiting for it.
+const abandonedLoad = 15 * time.Second
+
+// gate bounds how much slow work runs at once, so that its time limits measure the work.
+type gate chan struct{}
+
+func (g gate) enter(ctx context.Context) error {
+	select {
+	case g <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (g gate) leave() { <-g }
+
 // Engine prepares and runs programs. It is safe for concurrent use.
 type Engine struct {
-	config    Config
-	imports   map[importName]Import
-	target    string
-	started   time.Time
-	cache     *cache.Cache
-	temporary string // the cache directory, if it is to be removed
-	space     *memory.Space
-	budget    *pool.Budget[*Instance]
-	compiling chan struct{} // a semaphore
-	codes     *share.Group[*compile.Code]
-	snapshots *share.Group[*snapshot]
+	config                  Config
+	imports                 map[importName]Import
+	target                  string
+	started                 time.Time
+	cache                   *cache.Cache
+	temporary               string // the cache directory, if it is to be removed
+	space                   *memory.Space
+	budget                  *pool.Budget[*Instance]
+	compiling, initialising gate
+	codes                   *share.Group[*compile.Code]
+	snapshots               *share.Group[*snapshot]
 
 	stop    context.CancelCauseFunc
 	sweeper sync.WaitGroup
@@ -99,11 +116,12 @@ func New(ctx context.Context, config Config) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		config:    config,
-		target:    compile.Target(),
-		started:   time.Now(),
-		compiling: make(chan struct{}, max(2, goruntime.GOMAXPROCS(0)/4)),
-		programs:  map[*Program]struct{}{},
+		config:       config,
+		target:       compile.Target(),
+		started:      time.Now(),
+		compiling:    make(gate, max(2, goruntime.GOMAXPROCS(0)/4)),
+		initialising: make(gate, max(4, goruntime.GOMAXPROCS(0))),
+		programs:     map[*Program]struct{}{},
 	}
 	if e.imports, err = indexImports(config.Imports); err != nil {
 		return nil, err
@@ -120,8 +138,8 @@ func New(ctx context.Context, config Config) (*Engine, error) {
 	e.budget = pool.NewBudget(config.MemoryBudget, memory.MaxMemories(), (*Instance).destroy)
 
 	ctx, e.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	e.codes = share.NewGroup(ctx, func(c *compile.Code) { e.warn("free compiled code", c.Close()) })
-	e.snapshots = share.NewGroup(ctx, func(s *snapshot) { e.warn("free a snapshot", s.close()) })
+	e.codes = share.NewGroup(ctx, abandonedLoad, func(c *compile.Code) { e.warn("free compiled code", c.Close()) })
+	e.snapshots = share.NewGroup(ctx, abandonedLoad, func(s *snapshot) { e.warn("free a snapshot", s.close()) })
 	e.sweeper.Go(func() { e.sweep(ctx) })
 	config.Logger.DebugContext(ctx, "sandbox ready", "dirty_page_reset", e.space.FindsDirtyPages())
 	return e, nil

@@ -117,6 +117,9 @@ func (i *Import) enter(ctx context.Context, stack []uint64) {
 }
 
 func (i *Import) run(in *Instance, stack []uint64) error {
+	if in.failure != nil { // It was set while memory grew, where the guest cannot be stopped.
+		return in.failure
+	}
 	if err := in.ended(); err != nil {
 		return err
 	}

@@ -114,7 +114,7 @@ func (in *Instance) run(ctx context.Context, call *Call, use func(*Instance) err
 		in.started = true
 		err = in.invoke(instrument.StartExport, instrument.Signature{}, nil)
 	}
-	if err == nil {
+	if err == nil || in.succeeded(err) {
 		err = use(in)
 	}
 	if err != nil {

@@ -85,12 +85,16 @@ func (in *Instance) Invoke(export string, stack []uint64) error {
 		return fmt.Errorf("%q has the signature %s, which does not fit in %d values", export, signature(t.Params, t.Results), len(stack))
 	}
 	err := in.invoke(export, t, stack)
-	if err != nil && export == commandExport && isCommand(in.snapshot.code) {
-		if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == 0 {
-			return nil
-		}
+	if export == commandExport && in.succeeded(err) {
+		return nil
 	}
 	return err
+}
+
+// succeeded reports whether err is a command's exit with code 0.
+func (in *Instance) succeeded(err error) bool {
+	exit, ok := errors.AsType[*ExitError](err)
+	return ok && exit.Code == 0 && isCommand(in.snapshot.code)
 }
 
 func (in *Instance) invoke(export string, t instrument.Signature, stack []uint64) error {

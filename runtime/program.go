@@ -86,8 +86,8 @@ type Program struct {
 }
 
 // Prepare bounds, instruments, compiles and initialises a module, or finds all that in the cache.
-// Concurrent calls share the work, which goes on if ctx ends. A failure that is the module's fault
-// is a [*RefusedError].
+// Concurrent calls share the work, which goes on for a while if ctx ends. A failure that is the
+// module's fault is a [*RefusedError].
 func (e *Engine) Prepare(ctx context.Context, source Source) (*Program, error) {
 	if source.Digest == "" || source.Wasm == nil {
 		return nil, errors.New("a Source needs a Digest and a Wasm function")

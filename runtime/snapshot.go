@@ -100,6 +100,10 @@ func (e *Engine) takeSnapshot(ctx context.Context, code *compile.Code, source *S
 	if need := footprint(code, start.Size); need > e.config.MemoryBudget {
 		return refuse("an instance of the module needs %s and the host's memory budget is %s; raise the budget", mebibytes(need), mebibytes(e.config.MemoryBudget))
 	}
+	if err := e.initialising.enter(ctx); err != nil {
+		return err
+	}
+	defer e.initialising.leave()
 	slot, err := e.budget.NewPool().Take(ctx, footprint(code, start.Size), &turn{})
 	if err != nil {
 		return err

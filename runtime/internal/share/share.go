@@ -4,11 +4,13 @@ package share
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // Group holds values by key.
 type Group[T any] struct {
 	lifetime context.Context
+	grace    time.Duration
 	free     func(T)
 	loads    sync.WaitGroup
 
@@ -17,20 +19,25 @@ type Group[T any] struct {
 }
 
 type entry[T any] struct {
-	holders int // the load counts as one until it ends
-	loaded  chan struct{}
-	value   T
-	err     error
+	key     string
+	holders int
+	loading bool
+	abandon *time.Timer // runs while it is loading with no holder
+	cancel  context.CancelCauseFunc
+
+	loaded chan struct{}
+	value  T
+	err    error
 }
 
-// NewGroup returns a Group whose loads are cancelled when lifetime ends.
-func NewGroup[T any](lifetime context.Context, free func(T)) *Group[T] {
-	return &Group[T]{lifetime: lifetime, free: free, entries: map[string]*entry[T]{}}
+// NewGroup returns a Group. A load is cancelled when lifetime ends, or when nobody has waited for
+// it for the grace period: callers whose deadlines are shorter than the load still get it in the end.
+func NewGroup[T any](lifetime context.Context, grace time.Duration, free func(T)) *Group[T] {
+	return &Group[T]{lifetime: lifetime, grace: grace, free: free, entries: map[string]*entry[T]{}}
 }
 
-// Hold returns the value for key, and a function to call once when done with it. A load goes on
-// when its callers give up, so that what it caches is there for their next try. Its context has
-// the values of the first caller's. A failure is not remembered.
+// Hold returns the value for key, and a function to call once when done with it. The load's
+// context has the values of its first caller's. A failure is not remembered.
 func (g *Group[T]) Hold(ctx context.Context, key string, load func(context.Context) (T, error)) (value T, release func(), err error) {
 	g.mu.Lock()
 	if g.lifetime.Err() != nil {
@@ -39,11 +46,13 @@ func (g *Group[T]) Hold(ctx context.Context, key string, load func(context.Conte
 	}
 	e := g.entries[key]
 	if e == nil {
-		e = &entry[T]{holders: 1, loaded: make(chan struct{})}
+		detached, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+		e = &entry[T]{key: key, loading: true, cancel: cancel, loaded: make(chan struct{})}
 		g.entries[key] = e
-		g.loads.Go(func() { g.load(ctx, key, e, load) })
+		g.loads.Go(func() { g.load(detached, e, load) })
 	}
 	e.holders++
+	e.spare()
 	g.mu.Unlock()
 
 	select {
@@ -53,35 +62,65 @@ func (g *Group[T]) Hold(ctx context.Context, key string, load func(context.Conte
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		g.release(key, e)
+		g.release(e)
 		return value, nil, err
 	}
-	return e.value, func() { g.release(key, e) }, nil
+	return e.value, func() { g.release(e) }, nil
 }
 
-func (g *Group[T]) load(ctx context.Context, key string, e *entry[T], load func(context.Context) (T, error)) {
-	ctx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer cancel(nil)
-	defer context.AfterFunc(g.lifetime, func() { cancel(context.Cause(g.lifetime)) })()
-	if e.value, e.err = load(ctx); e.err != nil {
-		g.mu.Lock()
-		delete(g.entries, key)
-		g.mu.Unlock()
-	}
-	g.release(key, e)
-	close(e.loaded)
-}
+func (g *Group[T]) load(ctx context.Context, e *entry[T], load func(context.Context) (T, error)) {
+	defer e.cancel(nil)
+	defer context.AfterFunc(g.lifetime, func() { e.cancel(context.Cause(g.lifetime)) })()
+	e.value, e.err = load(ctx)
 
-func (g *Group[T]) release(key string, e *entry[T]) {
 	g.mu.Lock()
-	e.holders--
-	last := e.holders == 0 && g.entries[key] == e
-	if last {
-		delete(g.entries, key)
+	e.loading = false
+	e.spare()
+	unwanted := e.holders == 0
+	if unwanted || e.err != nil {
+		g.forget(e)
 	}
 	g.mu.Unlock()
-	if last {
+	close(e.loaded)
+	if unwanted && e.err == nil {
 		g.free(e.value)
+	}
+}
+
+func (g *Group[T]) release(e *entry[T]) {
+	g.mu.Lock()
+	e.holders--
+	unwanted := e.holders == 0 && !e.loading
+	if unwanted {
+		g.forget(e)
+	} else if e.holders == 0 {
+		e.abandon = time.AfterFunc(g.grace, func() { g.abandon(e) })
+	}
+	g.mu.Unlock()
+	if unwanted && e.err == nil {
+		g.free(e.value)
+	}
+}
+
+func (g *Group[T]) abandon(e *entry[T]) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if e.holders == 0 {
+		g.forget(e)
+		e.cancel(nil)
+	}
+}
+
+func (e *entry[T]) spare() {
+	if e.abandon != nil {
+		e.abandon.Stop()
+	}
+}
+
+// forget makes the next Hold of e's key start a new load.
+func (g *Group[T]) forget(e *entry[T]) {
+	if g.entries[e.key] == e {
+		delete(g.entries, e.key)
 	}
 }
 
