@@ -1,4 +1,5 @@
-// Package tenants describes the owners of data and plugins, as the HTTP API reports them.
+// Package tenants describes the owners of data and plugins, and the hosts that they share, as the HTTP
+// API reports them.
 package tenants
 
 import (

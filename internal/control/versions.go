@@ -1,0 +1,163 @@
+package control
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/tenants"
+)
+
+// changesChannel carries the hint that some plugin's active version has changed.
+const changesChannel = "plugins"
+
+// spec is the stored form of a version. The manifest is kept with its defaults filled in, so that a
+// version means the same to every later release.
+type spec struct {
+	Manifest *plugins.Manifest `json:"manifest"`
+	Files    []plugins.File    `json:"files"`
+}
+
+// AddVersion stores an upload as the plugin's next version, which does not serve yet.
+func (p *Plane) AddVersion(ctx context.Context, tenant string, upload *plugins.Upload) (plugins.Version, error) {
+	byName := maps.Clone(upload.Files)
+	byName[plugins.ManifestName] = upload.Source
+	stored, byDigest := spec{Manifest: upload.Manifest}, map[string][]byte{}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		sum := sha256.Sum256(byName[name])
+		digest := hex.EncodeToString(sum[:])
+		byDigest[digest] = byName[name]
+		stored.Files = append(stored.Files, plugins.File{Name: name, Digest: digest, Size: int64(len(byName[name]))})
+	}
+	encoded, err := json.Marshal(stored)
+	if err != nil {
+		return plugins.Version{}, err
+	}
+	number, err := p.store.AddVersion(ctx, tenant, upload.Manifest.Name, encoded, byDigest)
+	if err != nil {
+		return plugins.Version{}, err
+	}
+	return p.Version(ctx, tenant, upload.Manifest.Name, number)
+}
+
+// Activate switches a plugin's version and tells the other hosts.
+func (p *Plane) Activate(ctx context.Context, activation Activation) error {
+	if err := tenants.CheckName("plugin", activation.Plugin); err != nil {
+		return err
+	}
+	// An uncertain commit may have happened, and a hint too many does no harm.
+	defer p.store.Notify(changesChannel, "")
+	return p.store.Activate(ctx, activation)
+}
+
+// OnChange calls hint, which must not block, when [Plane.Changes] may have news.
+func (p *Plane) OnChange(hint func()) (stop func()) {
+	return p.store.Listen(changesChannel, func(string) { hint() }, hint)
+}
+
+// Change is a plugin's present state.
+type Change struct {
+	Tenant, Plugin string
+	Revision       int64
+	// Version is nil when the plugin no longer serves.
+	Version *plugins.Version
+}
+
+// Changes returns the plugins that were switched after a revision, in order. Ask again until there
+// are none.
+func (p *Plane) Changes(ctx context.Context, after int64) ([]Change, error) {
+	rows, err := p.store.Changes(ctx, after, 1000)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]Change, len(rows))
+	for i, row := range rows {
+		changes[i] = Change{Tenant: row.Tenant, Plugin: row.Plugin, Revision: row.Revision}
+		if row.Number != 0 {
+			version, err := row.decode()
+			if err != nil {
+				return nil, err
+			}
+			changes[i].Version = &version
+		}
+	}
+	return changes, nil
+}
+
+func (row StoredVersion) decode() (plugins.Version, error) {
+	var stored spec
+	err := json.Unmarshal(row.Spec, &stored)
+	return plugins.Version{
+		Plugin: row.Plugin, Number: row.Number, Active: row.Active, CreatedAt: row.CreatedAt,
+		Manifest: stored.Manifest, Files: stored.Files,
+	}, err
+}
+
+// Version returns one version.
+func (p *Plane) Version(ctx context.Context, tenant, plugin string, number int) (plugins.Version, error) {
+	if err := tenants.CheckName("plugin", plugin); err != nil {
+		return plugins.Version{}, err
+	}
+	rows, err := p.store.Versions(ctx, tenant, plugin, min(max(number, 0), math.MaxInt32), 1)
+	if err != nil {
+		return plugins.Version{}, err
+	}
+	if len(rows) == 0 || rows[0].Number != number {
+		return plugins.Version{}, NoVersion(plugin, number)
+	}
+	return rows[0].decode()
+}
+
+// Versions returns a page of a plugin's versions.
+func (p *Plane) Versions(ctx context.Context, tenant, plugin, cursor string) (page plugins.VersionPage, err error) {
+	if err := tenants.CheckName("plugin", plugin); err != nil {
+		return page, err
+	}
+	from := int64(math.MaxInt32)
+	if cursor != "" {
+		if from, err = strconv.ParseInt(cursor, 10, 32); err != nil {
+			return page, badCursor()
+		}
+	}
+	rows, err := p.store.Versions(ctx, tenant, plugin, int(from), pageSize+1)
+	if err != nil {
+		return page, err
+	}
+	if len(rows) == 0 {
+		return page, NoVersion(plugin, 0)
+	}
+	rows, page.Cursor = paginate(rows, func(row StoredVersion) string { return strconv.Itoa(row.Number) })
+	page.Versions = make([]plugins.Version, len(rows))
+	for i, row := range rows {
+		if page.Versions[i], err = row.decode(); err != nil {
+			return page, err
+		}
+	}
+	return page, nil
+}
+
+// Plugins returns a page of a tenant's plugins.
+func (p *Plane) Plugins(ctx context.Context, tenant, cursor string) (page plugins.Page, err error) {
+	if err := checkNameCursor(cursor); err != nil {
+		return page, err
+	}
+	all, err := p.store.Plugins(ctx, tenant, cursor, pageSize+1)
+	page.Plugins, page.Cursor = paginate(all, func(p plugins.Plugin) string { return p.Name })
+	return page, err
+}
+
+// File returns the content of one of a version's files.
+func (p *Plane) File(ctx context.Context, tenant string, file plugins.File) ([]byte, error) {
+	content, found, err := p.store.File(ctx, tenant, file.Digest)
+	if err == nil && !found {
+		return nil, fault.New(fault.NotFound, "%s is no longer stored: its plugin was deleted", file.Name)
+	}
+	return content, err
+}
