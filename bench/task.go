@@ -55,7 +55,6 @@ func (t task) source(f *fixture) (runtime.Source, error) {
 	}, err
 }
 
-//nolint:gosec // The path is in the benchmark's own directory.
 func goGuest(f *fixture) ([]byte, error) {
 	path := filepath.Join(f.dir, "guest.wasm")
 	if wasm, err := os.ReadFile(path); err == nil {

@@ -20,7 +20,7 @@ const (
 )
 
 // errStopped unwinds the guest once the instance's failure is set.
-var errStopped = errors.New("stopped by the host") //nolint:gochecknoglobals // A sentinel.
+var errStopped = errors.New("stopped by the host")
 
 // function is an export, with the native stack that wazero runs it on.
 type function struct {

@@ -10,8 +10,8 @@ import (
 // [Program.Call] begins. Every Block is followed by one Unblock, they never nest, and no Tick comes
 // between them. An error stops the guest.
 type Pacer interface {
-	// Tick is called as the guest computes, every few milliseconds at most and usually far more
-	// often. It may make the guest wait its turn.
+	// Tick is called as the guest computes, usually more than once a millisecond. Ticks are not a
+	// measure of time. It may make the guest wait its turn.
 	Tick(ctx context.Context) error
 	// Block says that the call is about to wait: to sleep, for a stream, in an import that Blocks,
 	// for room in the memory budget, or for its program to load.

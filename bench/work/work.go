@@ -56,7 +56,7 @@ func NewAPI() *API {
 
 // Serve handles one request and returns a checksum of the response.
 func (a *API) Serve(id uint32) uint32 {
-	r, _ := http.NewRequest(http.MethodPost, fmt.Sprint("/orders/", id), bytes.NewReader(a.body)) //nolint:noctx // It is never sent.
+	r, _ := http.NewRequest(http.MethodPost, fmt.Sprint("/orders/", id), bytes.NewReader(a.body))
 	w := httptest.NewRecorder()
 	a.mux.ServeHTTP(w, r)
 	return crc32.ChecksumIEEE(w.Body.Bytes())

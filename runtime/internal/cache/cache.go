@@ -70,7 +70,7 @@ func (c *Cache) Add(key string, fill func(dir string) error) (string, error) {
 	if err := os.MkdirAll(draft, 0o700); err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(draft) //nolint:errcheck // A later trim tries again.
+	defer os.RemoveAll(draft) // If this fails, a later trim tries again.
 	if err := fill(draft); err != nil {
 		return "", err
 	}
@@ -131,7 +131,7 @@ func measure(dir string) (size int64) {
 
 // Write stores a value in a new file, durably, so that a crash cannot leave an entry half empty.
 func Write(dir, name string, value any) error {
-	f, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The path is in the cache.
+	f, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func Write(dir, name string, value any) error {
 
 // Read loads what Write stored.
 func Read(dir, name string, value any) error {
-	f, err := os.Open(filepath.Join(dir, name)) //nolint:gosec // The path is in the cache.
+	f, err := os.Open(filepath.Join(dir, name))
 	if err != nil {
 		return err
 	}

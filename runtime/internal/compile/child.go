@@ -40,7 +40,7 @@ func (c Child) Build(ctx context.Context, dir string, wasm []byte) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, Refusal(fmt.Sprintf(
 		"compiling the module took more than %s; make it or its largest functions smaller", c.Timeout)))
 	defer cancel()
-	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...) //nolint:gosec // The operator chooses it.
+	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	stdout, stderr := clip.New(64<<10), clip.New(2<<10)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, time.Second
 	stdin, err := cmd.StdinPipe()

@@ -55,5 +55,5 @@ func adopt(dir string) error {
 	}
 	content = append(fmt.Appendf(nil, "%s%c%s", magic, len(unversioned), unversioned), rest[1+int(rest[0]):]...)
 	own := filepath.Join(dir, nativeDir, fmt.Sprintf("wazero-%s-%s-%s", unversioned, runtime.GOARCH, runtime.GOOS))
-	return errors.Join(os.WriteFile(files[0], content, 0o600), os.Rename(filepath.Dir(files[0]), own)) //nolint:gosec // The path is in the cache.
+	return errors.Join(os.WriteFile(files[0], content, 0o600), os.Rename(filepath.Dir(files[0]), own))
 }

@@ -17,7 +17,7 @@ type Image struct {
 
 // Save writes the memory to a new file, durably, with holes for the pages that are zero.
 func (l *Linear) Save(path string) (err error) {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The path is in the host's cache.
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (l *Linear) Save(path string) (err error) {
 
 // Open returns the image that Save wrote to path from a memory of the given size.
 func (s *Space) Open(path string, size int) (*Image, error) {
-	f, err := os.Open(path) //nolint:gosec // The path is in the host's cache.
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func reserve(limit int, file *os.File, size int) ([]byte, error) {
 	// none refuses the advice.
 	_ = unix.Madvise(b, unix.MADV_NOHUGEPAGE)
 	if size > 0 {
-		start := unsafe.Pointer(&b[0]) //nolint:gosec // The file goes inside the mapping just made.
+		start := unsafe.Pointer(&b[0])
 		if _, err := unix.MmapPtr(int(file.Fd()), 0, start, uintptr(size), access, flags|unix.MAP_FIXED); err != nil {
 			return nil, errors.Join(fmt.Errorf("map a snapshot: %w", err), unix.Munmap(b))
 		}

@@ -26,7 +26,7 @@ type scanRequest struct {
 	inverted, all, anyOf, returned                                  uint64
 }
 
-type scanRegion struct{ start, end, categories uint64 }
+type scanRegion struct{ start, end, _ uint64 }
 
 // scanner asks the kernel which pages of a private mapping have been written.
 type scanner struct {
@@ -35,12 +35,12 @@ type scanner struct {
 	regions [128]scanRegion
 }
 
+// newScanner is not inlined, so that its result cannot end up on a stack.
+//
 //go:noinline
 func newScanner(pagemap *os.File) *scanner { return &scanner{pagemap: pagemap.Fd()} }
 
 // private calls visit with the offsets of each run of pages in b that have their own copy.
-//
-//nolint:gosec // See the invariant.
 func (s *scanner) private(b []byte, visit func(start, end int) error) error {
 	base := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b))))
 	for at, end := base, base+uint64(len(b)); at < end; {
