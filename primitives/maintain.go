@@ -20,9 +20,9 @@ type MaintainReport struct {
 
 // SweepReport is what one sweep did.
 type SweepReport struct {
-	Name      string      `json:"name"`
-	Reclaimed int         `json:"reclaimed"`
-	Error     *fault.Body `json:"error,omitempty" doc:"Why the sweep stopped early."`
+	Name      string       `json:"name"`
+	Reclaimed int          `json:"reclaimed"`
+	Error     *fault.Error `json:"error,omitempty" doc:"Why the sweep stopped early."`
 }
 
 // Maintain reclaims expired state, which reads already pass over. Any host may call it at any time;
@@ -31,7 +31,7 @@ type SweepReport struct {
 func (b *Backend) Maintain(ctx context.Context) (report MaintainReport, err error) {
 	for _, sweep := range b.store.Sweeps() {
 		reclaimed, failure := runSweep(ctx, sweep)
-		report.Sweeps = append(report.Sweeps, SweepReport{Name: sweep.Name, Reclaimed: reclaimed, Error: fault.BodyOf(failure)})
+		report.Sweeps = append(report.Sweeps, SweepReport{Name: sweep.Name, Reclaimed: reclaimed, Error: fault.From(failure)})
 		report.More = report.More || reclaimed >= sweepBatch*sweepSteps
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("sweep %s: %w", sweep.Name, failure))

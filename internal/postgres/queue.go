@@ -82,25 +82,27 @@ func (s *Store) SetPaused(ctx context.Context, queue driver.QueueName, paused bo
 
 // SetPolicy implements [driver.Queue]. Under a concurrency limit, leases granted without one count too.
 func (s *Store) SetPolicy(ctx context.Context, queue driver.QueueName, p driver.Policy) error {
-	err := s.send(ctx, func(b *pgx.Batch) {
-		b.Queue(`
-			INSERT INTO kiln.queues (tenant, queue, max_attempts, backoff_initial, backoff_max, concurrency, on_dead)
-			VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (tenant, queue) DO UPDATE
-			SET max_attempts = $3, backoff_initial = $4, backoff_max = $5, concurrency = $6, on_dead = $7`,
-			queue.Tenant, queue.Queue, p.MaxAttempts, int64(p.BackoffInitial), int64(p.BackoffMax), p.Concurrency, p.OnDead)
-		if p.Concurrency > 0 {
-			b.Queue(`
-				UPDATE kiln.live_jobs SET counted = true WHERE job = ANY (ARRAY(
-					SELECT job FROM kiln.live_jobs
-					WHERE tenant = $1 AND queue = $2 AND lease_until IS NOT NULL AND NOT counted
-					ORDER BY job + 0 FOR UPDATE))`, queue.Tenant, queue.Queue)
-		}
-	})
+	err := s.send(ctx, func(b *pgx.Batch) { setPolicy(b, queue, p) })
 	if err == nil {
 		s.wake(driver.Wakes{queue: {}})
 	}
 	return err
+}
+
+func setPolicy(b *pgx.Batch, queue driver.QueueName, p driver.Policy) {
+	b.Queue(`
+		INSERT INTO kiln.queues (tenant, queue, max_attempts, backoff_initial, backoff_max, concurrency, on_dead)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (tenant, queue) DO UPDATE
+		SET max_attempts = $3, backoff_initial = $4, backoff_max = $5, concurrency = $6, on_dead = $7`,
+		queue.Tenant, queue.Queue, p.MaxAttempts, int64(p.BackoffInitial), int64(p.BackoffMax), p.Concurrency, p.OnDead)
+	if p.Concurrency > 0 {
+		b.Queue(`
+			UPDATE kiln.live_jobs SET counted = true WHERE job = ANY (ARRAY(
+				SELECT job FROM kiln.live_jobs
+				WHERE tenant = $1 AND queue = $2 AND lease_until IS NOT NULL AND NOT counted
+				ORDER BY job + 0 FOR UPDATE))`, queue.Tenant, queue.Queue)
+	}
 }
 
 // PollQueues implements [driver.Queue]. It hops through the index from one queue and priority to the

@@ -27,12 +27,3 @@ func (s *Store) Tenants(ctx context.Context, from string, limit int) ([]tenants.
 	return readRows(ctx, s, `SELECT name, created_at FROM kiln.tenants WHERE name >= $1 ORDER BY name LIMIT $2`,
 		[]any{from, limit}, tenantColumns)
 }
-
-// readRows is collect for a query that stands alone.
-func readRows[T any](ctx context.Context, s *Store, query string, args []any, columns func(*T) []any) (all []T, err error) {
-	err = s.read(ctx, func(db querier) (err error) {
-		all, err = collect(ctx, db, query, args, columns)
-		return err
-	})
-	return all, err
-}

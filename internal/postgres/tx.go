@@ -110,6 +110,15 @@ func collect[T any](ctx context.Context, db querier, query string, args []any, c
 	return all, err
 }
 
+// readRows is collect for a query that stands alone.
+func readRows[T any](ctx context.Context, s *Store, query string, args []any, columns func(*T) []any) (all []T, err error) {
+	err = s.read(ctx, func(db querier) (err error) {
+		all, err = collect(ctx, db, query, args, columns)
+		return err
+	})
+	return all, err
+}
+
 // column returns one field of each item, as the array parameter of a statement that takes a batch.
 func column[T, V any](items []T, field func(*T) V) []V {
 	values := make([]V, len(items))

@@ -94,12 +94,11 @@ func takeQueues(ctx context.Context, tx querier, a control.Activation) error {
 		}
 		policies[queue] = policy
 	}
+	var batch pgx.Batch
 	for _, queue := range slices.Sorted(maps.Keys(policies)) {
-		if err := configureQueue(ctx, tx, a.Tenant, queue, policies[queue]); err != nil {
-			return err
-		}
+		setPolicy(&batch, driver.QueueName{Tenant: a.Tenant, Queue: queue}, policies[queue])
 	}
-	return nil
+	return tx.SendBatch(ctx, &batch).Close()
 }
 
 func versionColumns(v *control.StoredVersion) []any {
@@ -141,14 +140,4 @@ func (s *Store) File(ctx context.Context, tenant, digest string) ([]byte, bool, 
 		return nil, false, err
 	}
 	return found[0], true, err
-}
-
-func configureQueue(ctx context.Context, tx querier, tenant, queue string, p driver.Policy) error {
-	_, err := tx.Exec(ctx, `
-		INSERT INTO kiln.queues (tenant, queue, max_attempts, backoff_initial, backoff_max, concurrency, on_dead)
-		VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT (tenant, queue) DO UPDATE
-		SET max_attempts = $3, backoff_initial = $4, backoff_max = $5, concurrency = $6, on_dead = $7`,
-		tenant, queue, p.MaxAttempts, int64(p.BackoffInitial), int64(p.BackoffMax), p.Concurrency, p.OnDead)
-	return err
 }

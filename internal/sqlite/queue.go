@@ -74,12 +74,17 @@ func (s *Store) SetPaused(ctx context.Context, queue driver.QueueName, paused bo
 func (s *Store) SetPolicy(ctx context.Context, queue driver.QueueName, p driver.Policy) error {
 	_, err := writeQueue(ctx, s, queue.Tenant, 1, func(tx *queueTx) (int, error) {
 		tx.Wake(queue, time.Time{})
-		return tx.exec(`
-			INSERT INTO queues (tenant, queue, max_attempts, backoff_initial, backoff_max, concurrency, on_dead)
-			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-			ON CONFLICT DO UPDATE SET max_attempts = ?3, backoff_initial = ?4, backoff_max = ?5, concurrency = ?6, on_dead = ?7`,
-			queue.Tenant, queue.Queue, p.MaxAttempts, int64(p.BackoffInitial), int64(p.BackoffMax), p.Concurrency, p.OnDead)
+		return 0, tx.setPolicy(queue.Tenant, queue.Queue, p)
 	})
+	return err
+}
+
+func (tx *tx) setPolicy(tenant, queue string, p driver.Policy) error {
+	_, err := tx.exec(`
+		INSERT INTO queues (tenant, queue, max_attempts, backoff_initial, backoff_max, concurrency, on_dead)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+		ON CONFLICT DO UPDATE SET max_attempts = ?3, backoff_initial = ?4, backoff_max = ?5, concurrency = ?6, on_dead = ?7`,
+		tenant, queue, p.MaxAttempts, int64(p.BackoffInitial), int64(p.BackoffMax), p.Concurrency, p.OnDead)
 	return err
 }
 

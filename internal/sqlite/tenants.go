@@ -26,12 +26,3 @@ func (s *Store) Tenants(ctx context.Context, from string, limit int) ([]tenants.
 	return readRows(ctx, s, `SELECT name, created_at FROM tenants WHERE name >= ? ORDER BY name LIMIT ?`,
 		[]any{from, limit}, tenantColumns)
 }
-
-// readRows is collect for a query that stands alone.
-func readRows[T any](ctx context.Context, s *Store, query string, args []any, columns func(*T) []any) (all []T, err error) {
-	err = s.read(ctx, func(tx *tx) (err error) {
-		all, err = collect(tx, query, args, columns)
-		return err
-	})
-	return all, err
-}

@@ -100,6 +100,15 @@ func collect[T any](tx *tx, query string, args []any, columns func(*T) []any) (a
 	return all, err
 }
 
+// readRows is collect for a query that stands alone.
+func readRows[T any](ctx context.Context, s *Store, query string, args []any, columns func(*T) []any) (all []T, err error) {
+	err = s.read(ctx, func(tx *tx) (err error) {
+		all, err = collect(tx, query, args, columns)
+		return err
+	})
+	return all, err
+}
+
 // read runs fn on one snapshot of the committed state.
 func (s *Store) read(ctx context.Context, fn func(*tx) error) error {
 	return s.transact(ctx, s.readers, "BEGIN", fn)

@@ -88,7 +88,7 @@ func (tx *tx) takeQueues(a control.Activation) error {
 		return err
 	}
 	for _, queue := range released {
-		if err := tx.configureQueue(a.Tenant, queue, driver.Policy{}); err != nil {
+		if err := tx.setPolicy(a.Tenant, queue, driver.Policy{}); err != nil {
 			return err
 		}
 	}
@@ -102,7 +102,7 @@ func (tx *tx) takeQueues(a control.Activation) error {
 		if consumer != a.Plugin {
 			return control.QueueTaken(queue, consumer)
 		}
-		if err := tx.configureQueue(a.Tenant, queue, policy); err != nil {
+		if err := tx.setPolicy(a.Tenant, queue, policy); err != nil {
 			return err
 		}
 	}
@@ -149,13 +149,4 @@ func (s *Store) File(ctx context.Context, tenant, digest string) (content []byte
 		return err
 	})
 	return content, found, err
-}
-
-func (tx *tx) configureQueue(tenant, queue string, p driver.Policy) error {
-	_, err := tx.exec(`
-		INSERT INTO queues (tenant, queue, max_attempts, backoff_initial, backoff_max, concurrency, on_dead)
-		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-		ON CONFLICT DO UPDATE SET max_attempts = ?3, backoff_initial = ?4, backoff_max = ?5, concurrency = ?6, on_dead = ?7`,
-		tenant, queue, p.MaxAttempts, int64(p.BackoffInitial), int64(p.BackoffMax), p.Concurrency, p.OnDead)
-	return err
 }

@@ -87,3 +87,11 @@ func From(err error) *Error {
 	}
 	return Wrap(Internal, err, "an internal error occurred; the host's log has the details")
 }
+
+// Err returns e as an error, which is nil for a nil e. It is for the items of a batch's result.
+func (e *Error) Err() error {
+	if e == nil {
+		return nil
+	}
+	return e
+}

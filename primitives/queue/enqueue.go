@@ -44,9 +44,9 @@ type EnqueueRequest struct {
 
 // EnqueueResult is what came of one job.
 type EnqueueResult struct {
-	ID        string      `json:"id,omitempty" doc:"The job's id; for a duplicate, the earlier job's."`
-	Duplicate bool        `json:"duplicate" doc:"Whether an earlier job holds the id or the dedup id, so that nothing was added."`
-	Error     *fault.Body `json:"error,omitempty" doc:"In a batch, why this job alone was refused."`
+	ID        string       `json:"id,omitempty" doc:"The job's id; for a duplicate, the earlier job's."`
+	Duplicate bool         `json:"duplicate" doc:"Whether an earlier job holds the id or the dedup id, so that nothing was added."`
+	Error     *fault.Error `json:"error,omitempty" doc:"In a batch, why this job alone was refused."`
 }
 
 // EnqueueManyResult is the answer of [Handle.EnqueueMany].
@@ -85,7 +85,7 @@ func (h *Handle) enqueue(ctx context.Context, requests []EnqueueRequest) ([]Enqu
 	results := make([]EnqueueResult, len(requests))
 	jobs, places := sift(requests,
 		func(request EnqueueRequest) (driver.NewJob, error) { return h.newJob(request, carrier) },
-		func(place int, err error) { results[place].Error = fault.BodyOf(err) })
+		func(place int, err error) { results[place].Error = fault.From(err) })
 	if len(jobs) == 0 {
 		return results, nil
 	}

@@ -21,8 +21,8 @@ type HeartbeatRequest struct {
 
 // HeartbeatResult is what came of one heartbeat.
 type HeartbeatResult struct {
-	LeaseUntil time.Time   `json:"lease_until,omitzero" doc:"By the store's clock."`
-	Error      *fault.Body `json:"error,omitempty" doc:"In a batch, why this heartbeat alone was refused."`
+	LeaseUntil time.Time    `json:"lease_until,omitzero" doc:"By the store's clock."`
+	Error      *fault.Error `json:"error,omitempty" doc:"In a batch, why this heartbeat alone was refused."`
 }
 
 // HeartbeatManyResult is the answer of [Handle.HeartbeatMany].
@@ -55,7 +55,7 @@ func (h *Handle) HeartbeatMany(ctx context.Context, requests []HeartbeatRequest)
 
 func (h *Handle) renew(ctx context.Context, requests []HeartbeatRequest) ([]HeartbeatResult, error) {
 	results := make([]HeartbeatResult, len(requests))
-	refuse := func(place int, err error) { results[place].Error = fault.BodyOf(err) }
+	refuse := func(place int, err error) { results[place].Error = fault.From(err) }
 	seen := make(map[driver.Receipt]bool, len(requests))
 	renewals, places := sift(requests, func(request HeartbeatRequest) (driver.Renewal, error) {
 		renewal, err := h.newRenewal(request)

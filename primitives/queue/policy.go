@@ -42,27 +42,36 @@ type ConfigureRequest struct {
 // Configure replaces a queue's whole policy. It leaves the queue paused or not, as it was.
 func (h *Handle) Configure(ctx context.Context, request ConfigureRequest) error {
 	return scope.Do(ctx, h.scope, "queue.configure", func(ctx context.Context) error {
-		p := request.Policy
-		name, err := h.name(request.Queue)
-		err = cmp.Or(err,
-			scope.Count("max_attempts", p.MaxAttempts, maxCount),
-			scope.Count("concurrency", p.Concurrency, maxCount),
-			scope.Duration("backoff.initial", p.Backoff.Initial, MaxDelay),
-			scope.Duration("backoff.max", p.Backoff.Max, MaxDelay),
-			scope.Text("on_dead", p.OnDead, MaxNameBytes))
-		switch {
-		case err != nil:
+		policy, err := StoredPolicy(request)
+		if err != nil {
 			return err
-		case p.Backoff.Max != 0 && p.Backoff.Max < p.Backoff.Initial:
-			return fault.New(fault.Invalid, "backoff.max is %s; it cannot be less than backoff.initial, %s", p.Backoff.Max, p.Backoff.Initial)
-		case p.OnDead == request.Queue:
-			return fault.New(fault.Invalid, "on_dead names the queue itself, where a notice that died would be followed by another for ever; name a different queue")
 		}
-		return h.store.SetPolicy(ctx, name, driver.Policy{
-			MaxAttempts: p.MaxAttempts, Concurrency: p.Concurrency, OnDead: p.OnDead,
-			BackoffInitial: p.Backoff.Initial.Std(), BackoffMax: p.Backoff.Max.Std(),
-		})
+		return h.store.SetPolicy(ctx, driver.QueueName{Tenant: h.scope.Tenant, Queue: request.Queue}, policy)
 	})
+}
+
+// StoredPolicy checks a request and returns what a store keeps of it. It is for Kiln's own host,
+// which stores a policy in the same commit as a deploy, and is no part of the compatible API.
+func StoredPolicy(request ConfigureRequest) (driver.Policy, error) {
+	p := request.Policy
+	err := cmp.Or(
+		scope.Name("queue", request.Queue, MaxNameBytes),
+		scope.Count("max_attempts", p.MaxAttempts, maxCount),
+		scope.Count("concurrency", p.Concurrency, maxCount),
+		scope.Duration("backoff.initial", p.Backoff.Initial, MaxDelay),
+		scope.Duration("backoff.max", p.Backoff.Max, MaxDelay),
+		scope.Text("on_dead", p.OnDead, MaxNameBytes))
+	switch {
+	case err != nil:
+	case p.Backoff.Max != 0 && p.Backoff.Max < p.Backoff.Initial:
+		err = fault.New(fault.Invalid, "backoff.max is %s; it cannot be less than backoff.initial, %s", p.Backoff.Max, p.Backoff.Initial)
+	case p.OnDead == request.Queue:
+		err = fault.New(fault.Invalid, "on_dead names the queue itself, where a notice that died would be followed by another for ever; name a different queue")
+	}
+	return driver.Policy{
+		MaxAttempts: p.MaxAttempts, Concurrency: p.Concurrency, OnDead: p.OnDead,
+		BackoffInitial: p.Backoff.Initial.Std(), BackoffMax: p.Backoff.Max.Std(),
+	}, err
 }
 
 // Pause stops a queue from granting leases. It still takes jobs, and running ones finish.

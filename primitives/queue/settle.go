@@ -75,7 +75,7 @@ type Settlement struct {
 
 // Settled is what came of one [Settlement].
 type Settled struct {
-	Error *fault.Body `json:"error,omitempty" doc:"Absent if the settlement is stored."`
+	Error *fault.Error `json:"error,omitempty" doc:"Absent if the settlement is stored."`
 }
 
 // SettleResult is the answer of [Handle.Settle].
@@ -106,7 +106,7 @@ func (h *Handle) settleOne(ctx context.Context, operation string, settlement Set
 
 func (h *Handle) settle(ctx context.Context, settlements []Settlement) ([]Settled, error) {
 	results := make([]Settled, len(settlements))
-	report := func(place int, err error) { results[place].Error = fault.BodyOf(err) }
+	report := func(place int, err error) { results[place].Error = fault.From(err) }
 	valid, places := sift(settlements, h.newSettlement, report)
 	if len(valid) == 0 {
 		return results, nil
