@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kilnhost/kiln/client"
+	"github.com/kilnhost/kiln/primitives/wire"
+)
+
+// noun groups the verbs of one kind of thing.
+func noun(name, short string, verbs ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(verbs...)
+	return cmd
+}
+
+// arguments checks the number of arguments against the command's usage line, in which optional ones
+// are in brackets and "..." allows any number.
+func arguments(cmd *cobra.Command, args []string) error {
+	names := strings.Fields(cmd.Use)[1:]
+	required := len(names) - strings.Count(cmd.Use, "[")
+	if len(args) < required || (len(args) > len(names) && !strings.Contains(cmd.Use, "...")) {
+		return fmt.Errorf("usage: %s", cmd.UseLine())
+	}
+	return nil
+}
+
+// invocation is one run of a command that talks to a host.
+type invocation struct {
+	ctx    context.Context
+	cmd    *cobra.Command
+	args   []string
+	host   *client.Client
+	tenant *client.Tenant
+	// tenantName is what tenant acts on.
+	tenantName string
+	json       bool
+}
+
+// arg returns an optional argument, or "".
+func (in *invocation) arg(i int) string {
+	if i < len(in.args) {
+		return in.args[i]
+	}
+	return ""
+}
+
+// verb makes a command that talks to a host.
+func (c *cli) verb(use, short string, do func(*invocation) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: arguments,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			config, err := findHost()
+			if err != nil {
+				return err
+			}
+			in := &invocation{ctx: cmd.Context(), cmd: cmd, args: args, host: client.New(config), tenantName: c.tenant(), json: c.json}
+			in.tenant = in.host.Tenant(in.tenantName)
+			return do(in)
+		},
+	}
+}
+
+// durationFlag adds a flag for a field of a request.
+func durationFlag(cmd *cobra.Command, field *wire.Duration, name, usage string) {
+	cmd.Flags().DurationVar((*time.Duration)(field), name, field.Std(), usage)
+}
+
+// fileFlag adds --file, for [invocation.value].
+func fileFlag(cmd *cobra.Command, path *string, what string) {
+	cmd.Flags().StringVar(path, "file", "", "read "+what+` from a file, or "-" for standard input`)
+}
+
+// limitFlag adds --limit, for [list].
+func limitFlag(cmd *cobra.Command, limit *int) {
+	cmd.Flags().IntVar(limit, "limit", 1000, "the most rows to print; 0 for all")
+}

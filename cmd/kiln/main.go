@@ -1,0 +1,66 @@
+// Kiln runs WebAssembly as jobs and HTTP functions. The one binary is both the host and its client.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() { os.Exit(run()) }
+
+// exitCode ends the program with a code and no message.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
+
+	err := rootCommand().ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "kiln:", printable(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+// cli holds the flags that every command takes.
+type cli struct {
+	tenantName string
+	json       bool
+}
+
+func rootCommand() *cobra.Command {
+	c := &cli{}
+	root := &cobra.Command{
+		Use:   "kiln",
+		Short: "Run WebAssembly as jobs and HTTP functions",
+		Long: `Kiln runs WebAssembly as jobs and HTTP functions, and gives it a backend.
+
+Commands that talk to a host read KILN_URL, KILN_TOKEN and KILN_TENANT. Without
+them they use the host that was started in this folder or one above it.`,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.PersistentFlags().StringVar(&c.tenantName, "tenant", "", `the tenant to act on (default $KILN_TENANT, or "default")`)
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")
+	root.AddCommand(
+		serveCommand(), compileCommand(), runCommand(), newCommand(),
+		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(),
+		c.tenantCommand(), c.maintainCommand(),
+		c.jobCommand(), c.queueCommand(), c.kvCommand(),
+	)
+	return root
+}

@@ -1,0 +1,96 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives"
+	sandbox "github.com/kilnhost/kiln/runtime"
+)
+
+// Config describes a host. Token and Backend.Store are required, and every other zero is a default.
+type Config struct {
+	// Backend names the store and sets the primitives' limits.
+	Backend primitives.Config
+	// Sandbox sets up the engine. The host provides its Imports. Without a Compiler, modules compile
+	// in this process with no limit on time or memory: set one before you take strangers' uploads.
+	Sandbox sandbox.Config
+	// Token is the operator's, for the API.
+	Token string
+
+	// Listen is the gateway's address, 127.0.0.1:8080 by default. Port 0 picks a free one.
+	Listen string
+	// Admin is the API's address, 127.0.0.1:8081 by default.
+	Admin string
+	// PublicURL is where clients reach the gateway. The default is http:// and Listen.
+	PublicURL string
+
+	// Cores is how many guests compute at once. It defaults to GOMAXPROCS less one. Keep it below
+	// GOMAXPROCS, or guests that spin delay the network.
+	Cores int
+	// Workers is how many jobs run at once, 64 by default.
+	Workers int
+	// MaxRequests is how many HTTP calls may be under way, 1,024 by default.
+	MaxRequests int
+	// MaxBody bounds a request to a plugin, 128 MiB by default.
+	MaxBody plugins.Size
+	// MaxMemory is the most memory that a manifest may ask for, 1 GiB by default.
+	MaxMemory plugins.Size
+	// MaxTimeout is the longest timeout that a manifest may ask for, an hour by default.
+	MaxTimeout time.Duration
+	// Drain is how long running calls may take to finish at shutdown, 10 seconds by default.
+	Drain time.Duration
+
+	// LogAge and LogBytes bound what is kept of each tenant's guests' logs: 7 days and 64 MiB by default.
+	LogAge   time.Duration
+	LogBytes plugins.Size
+
+	// Logger takes the host's own log. The default is [slog.Default].
+	Logger *slog.Logger
+}
+
+// WithDefaults returns the settings that are in effect.
+func (c Config) WithDefaults() Config {
+	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
+	c.Admin = cmp.Or(c.Admin, "127.0.0.1:8081")
+	c.Cores = cmp.Or(c.Cores, max(runtime.GOMAXPROCS(0)-1, 1))
+	c.Workers = cmp.Or(c.Workers, 64)
+	c.MaxRequests = cmp.Or(c.MaxRequests, 1024)
+	c.MaxBody = cmp.Or(c.MaxBody, 128<<20)
+	c.MaxMemory = cmp.Or(c.MaxMemory, 1<<30)
+	c.MaxTimeout = cmp.Or(c.MaxTimeout, time.Hour)
+	c.Drain = cmp.Or(c.Drain, 10*time.Second)
+	c.LogAge = cmp.Or(c.LogAge, 7*24*time.Hour)
+	c.LogBytes = cmp.Or(c.LogBytes, 64<<20)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.Backend.Logger = cmp.Or(c.Backend.Logger, c.Logger)
+	c.Sandbox.Logger = cmp.Or(c.Sandbox.Logger, c.Logger)
+	return c
+}
+
+func (c Config) check() error {
+	if c.Token == "" {
+		return errors.New("the host needs an operator's token")
+	}
+	if min(c.Cores, c.Workers, c.MaxRequests) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
+		return errors.New("a count, size or duration among the host's settings is negative")
+	}
+	return nil
+}
+
+// Version returns the version of the Kiln module in this program.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == "github.com/kilnhost/kiln" && module.Version != "" && module.Version != "(devel)" {
+				return module.Version
+			}
+		}
+	}
+	return "devel"
+}

@@ -1,0 +1,186 @@
+// Package host is a Kiln process: the gateway, the API and the workers, on one store. `kiln serve`
+// runs one, and another Go program can too:
+//
+//	h, err := host.New(ctx, host.Config{Backend: primitives.Config{Store: "sqlite:kiln.db"}, Token: token})
+//	if err != nil { … }
+//	err = h.Run(ctx)
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kilnhost/kiln/host/internal/api"
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/call"
+	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/host/internal/gateway"
+	"github.com/kilnhost/kiln/host/internal/journal"
+	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/host/internal/worker"
+	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/runtime"
+	"github.com/kilnhost/kiln/tenants"
+)
+
+// Host is open from [New] until [Host.Run] returns.
+type Host struct {
+	config         Config
+	backend        *primitives.Backend
+	control        *control.Plane
+	catalog        *catalog.Catalog
+	journal        *journal.Journal
+	calls          *call.Path
+	gateway, admin net.Listener
+	// closers undo New, last first.
+	closers []func() error
+}
+
+// New opens the store and binds both addresses. The context bounds only that.
+func New(ctx context.Context, config Config) (*Host, error) {
+	h := &Host{config: config.WithDefaults()}
+	if err := h.open(ctx); err != nil {
+		return nil, errors.Join(err, h.close())
+	}
+	return h, nil
+}
+
+func (h *Host) open(ctx context.Context) (err error) {
+	config := h.config
+	if err := config.check(); err != nil {
+		return err
+	}
+	if h.backend, err = primitives.Open(ctx, config.Backend); err != nil {
+		return err
+	}
+	h.closers = append(h.closers, h.backend.Close)
+	h.control = control.New(h.backend.Store().(control.Store))
+
+	if h.gateway, err = h.listen(ctx, "gateway", config.Listen); err != nil {
+		return err
+	}
+	if h.admin, err = h.listen(ctx, "API", config.Admin); err != nil {
+		return err
+	}
+
+	config.Sandbox.Imports = bindings.Imports()
+	engine, err := runtime.New(ctx, config.Sandbox)
+	if err != nil {
+		return err
+	}
+	h.closers = append(h.closers, engine.Close)
+
+	h.catalog, err = catalog.Open(ctx, catalog.Config{
+		Control: h.control, Engine: engine, Logger: config.Logger,
+		Ceilings: catalog.Ceilings{Memory: config.MaxMemory, Timeout: config.MaxTimeout},
+	})
+	if err != nil {
+		return fmt.Errorf("read the deployed plugins: %w", err)
+	}
+	h.closers = append(h.closers, h.catalog.Close)
+
+	h.journal = journal.New(h.control, config.Logger)
+	h.calls = call.New(call.Config{
+		Backend: h.backend, Journal: h.journal, MaxTimeout: config.MaxTimeout,
+		CPU: quota.NewCPU(config.Cores), Requests: quota.NewSlots(config.MaxRequests),
+	})
+	return nil
+}
+
+func (h *Host) listen(ctx context.Context, what, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("the %s cannot have its address; free it or choose another: %w", what, err)
+	}
+	h.closers = append(h.closers, func() error {
+		_ = listener.Close() // Its server has usually closed it.
+		return nil
+	})
+	return listener, nil
+}
+
+func (h *Host) close() (err error) {
+	for _, closer := range slices.Backward(h.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+// GatewayURL is where plugins answer.
+func (h *Host) GatewayURL() string {
+	return cmp.Or(strings.TrimSuffix(h.config.PublicURL, "/"), localURL(h.gateway))
+}
+
+// AdminURL is where the API answers.
+func (h *Host) AdminURL() string { return localURL(h.admin) }
+
+func localURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}
+
+// Backend returns the primitives, for the program that embeds the host.
+func (h *Host) Backend() *primitives.Backend { return h.backend }
+
+// Run serves until ctx ends, drains, and closes the host. Call it once.
+func (h *Host) Run(ctx context.Context) error {
+	config := h.config
+	// The journal and the API outlast the drain: calls still log, and /readyz says what is going on.
+	late, stopLate := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopLate()
+	roles, ctx := errgroup.WithContext(ctx)
+	var callers sync.WaitGroup
+	makesCalls := func(role func() error) {
+		callers.Add(1)
+		roles.Go(func() error {
+			defer callers.Done()
+			return role()
+		})
+	}
+	background := func(ctx context.Context, role func(context.Context)) {
+		roles.Go(func() error {
+			role(ctx)
+			return nil
+		})
+	}
+
+	makesCalls(func() error {
+		handler := gateway.New(gateway.Config{Catalog: h.catalog, Calls: h.calls, MaxBody: config.MaxBody})
+		return h.serve(ctx, h.gateway, handler, config.Drain)
+	})
+	makesCalls(func() error {
+		worker.Run(ctx, worker.Config{
+			Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Slots: config.Workers, Drain: config.Drain, Logger: config.Logger,
+		})
+		return nil
+	})
+	roles.Go(func() error {
+		return h.serve(late, h.admin, api.New(api.Config{
+			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},
+			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal,
+			Maintain: h.maintain, Draining: ctx.Done(), Logger: config.Logger,
+		}), adminDrain)
+	})
+	background(ctx, h.catalog.Run)
+	background(ctx, h.keepMaintaining)
+	background(late, h.journal.Run)
+
+	config.Logger.Info("serving", "gateway", h.GatewayURL(), "admin", h.AdminURL(), "version", Version())
+	<-ctx.Done()
+	config.Logger.Info("draining", "for_at_most", config.Drain)
+	callers.Wait()
+	stopLate()
+	return errors.Join(roles.Wait(), h.close())
+}

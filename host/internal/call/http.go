@@ -1,0 +1,70 @@
+package call
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"time"
+
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/runtime"
+)
+
+// Request is an HTTP request for a plugin.
+type Request struct {
+	bindings.Request
+	// Prefix is the part of the path that led to the plugin, and that Target leaves out.
+	Prefix string
+}
+
+// Exchange is a request's body and its response.
+type Exchange interface {
+	bindings.Exchange
+	// SetDeadline gives the instant past which no read or write may wait.
+	SetDeadline(time.Time)
+}
+
+// HTTP serves a request. It returns the call's id, which is empty if the call was not admitted.
+// Without an error, the exchange is finished.
+func (p *Path) HTTP(ctx context.Context, version *catalog.Version, request *Request, exchange Exchange) (id string, err error) {
+	if err := p.config.Requests.Take(version.Tenant); err != nil {
+		return "", err
+	}
+	defer p.config.Requests.Give(version.Tenant)
+	c, err := p.begin(ctx, version, plugins.LogEntry{})
+	defer func() { c.end(err) }()
+	if err != nil {
+		return c.id, err
+	}
+	deadline := c.deadline(version.Manifest.Limits.Timeout.Std())
+	exchange.SetDeadline(deadline)
+	if c.program.IsCommand() {
+		return c.id, c.runCGI(ctx, deadline, request, exchange)
+	}
+	c.scope.HTTP = exchange
+	return c.id, c.run(ctx, deadline, func(in *runtime.Instance) error { return bindings.HandleHTTP(in, request.Request) })
+}
+
+func (c *call) runCGI(ctx context.Context, deadline time.Time, request *Request, exchange Exchange) error {
+	var body io.Reader = exchange
+	length := request.ContentLength
+	if length < 0 { // CGI announces a body's length, so one of unknown length is read first.
+		whole, err := io.ReadAll(exchange)
+		if err != nil {
+			return err
+		}
+		body, length = bytes.NewReader(whole), int64(len(whole))
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	output := &cgiOutput{exchange: exchange, stop: stop}
+	if err := c.runCommand(ctx, deadline, cgiEnvironment(request, length), body, output); err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return output.finish()
+}

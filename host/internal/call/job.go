@@ -1,0 +1,91 @@
+package call
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/wire"
+	"github.com/kilnhost/kiln/runtime"
+)
+
+// outagePause is how long a job waits after the host, and not its handler, failed it.
+const outagePause = wire.Duration(time.Second)
+
+// Checkpoint saves what a handler has done so far. Nil leaves that part as it was.
+type Checkpoint = func(ctx context.Context, checkpoint []byte, progress *string) error
+
+// Job makes one attempt at a job, and returns how to settle it. A call that ctx stops spends no attempt.
+func (p *Path) Job(ctx context.Context, version *catalog.Version, job *queue.Job, checkpoint Checkpoint) queue.Settlement {
+	_, outcome, err := p.attempt(ctx, version, job, checkpoint)
+	switch {
+	case err == nil:
+		return outcome.Settlement(job.Receipt)
+	case ctx.Err() != nil:
+		return queue.Settlement{Outcome: queue.Release}
+	case errors.Is(err, fault.Unavailable):
+		return queue.Settlement{Outcome: queue.Snooze, Delay: new(outagePause)}
+	}
+	// Another attempt would give the same result, and repeat the handler's effects.
+	return queue.Settlement{Outcome: queue.Nack, Error: err.Error(), Permanent: errors.Is(err, errResultTooLarge)}
+}
+
+var errResultTooLarge = errors.New("the job's result is larger than the limit")
+
+// attempt returns the handler's own answer, or an error if it gave none.
+func (p *Path) attempt(ctx context.Context, version *catalog.Version, job *queue.Job, checkpoint Checkpoint) (id string, outcome bindings.Outcome, err error) {
+	ctx = job.Context(ctx)
+	c, err := p.begin(ctx, version, plugins.LogEntry{Queue: job.Queue, Job: job.ID})
+	defer func() {
+		if err == nil && outcome.Failure != nil {
+			c.end(outcome.Failure)
+		} else {
+			c.end(err)
+		}
+	}()
+	if err != nil {
+		return c.id, outcome, err
+	}
+	timeout := version.Manifest.Limits.Timeout
+	if trigger := version.Manifest.Job(job.Queue); trigger != nil {
+		timeout = trigger.Timeout
+	}
+	deadline, most := c.deadline(timeout.Std()), p.config.Backend.Limits().Queue.ResultBytes
+	c.scope.Checkpoint = checkpoint
+	if c.program.IsCommand() {
+		outcome, err = c.runJobCommand(ctx, deadline, job, most)
+	} else {
+		err = c.run(ctx, deadline, func(in *runtime.Instance) (err error) {
+			outcome, err = bindings.HandleJob(in, job)
+			return err
+		})
+	}
+	if len(outcome.Result) > most || errors.Is(err, errTooLarge) {
+		err = fmt.Errorf("%w of %s; store it elsewhere and return its key", errResultTooLarge, plugins.Size(most))
+	}
+	return c.id, outcome, err
+}
+
+// runJobCommand gives a plain program the payload on stdin, and takes stdout as its result.
+func (c *call) runJobCommand(ctx context.Context, deadline time.Time, job *queue.Job, most int) (bindings.Outcome, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	result := &boundedBuffer{most: most, stop: stop}
+	env := []string{
+		"KILN_QUEUE=" + job.Queue, "KILN_JOB_ID=" + job.ID, "KILN_JOB_KIND=" + job.Kind,
+		"KILN_ATTEMPT=" + strconv.Itoa(job.Attempt), "KILN_MAX_ATTEMPTS=" + strconv.Itoa(job.MaxAttempts),
+	}
+	err := c.runCommand(ctx, deadline, env, bytes.NewReader(job.Payload), result)
+	if result.overflowed {
+		err = errTooLarge
+	}
+	return bindings.Outcome{Verdict: bindings.Done, Result: result.bytes}, err
+}

@@ -1,0 +1,261 @@
+// Package catalog knows which version of each plugin serves, and keeps that in step with the store.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/runtime"
+)
+
+const (
+	// pollInterval bounds how late a host hears of a deploy whose notification was lost.
+	pollInterval = time.Second
+	syncTimeout  = 10 * time.Second
+)
+
+// Ceilings are the most that a manifest may ask for.
+type Ceilings struct {
+	Memory  plugins.Size
+	Timeout time.Duration
+}
+
+// Config is what a catalog needs.
+type Config struct {
+	Control  *control.Plane
+	Engine   *runtime.Engine
+	Ceilings Ceilings
+	Logger   *slog.Logger
+}
+
+// Catalog is safe for concurrent use.
+type Catalog struct {
+	control  *control.Plane
+	engine   *runtime.Engine
+	ceilings Ceilings
+	logger   *slog.Logger
+
+	// ctx ends the preparations that run in the background.
+	ctx       context.Context
+	stop      context.CancelFunc
+	preparing sync.WaitGroup
+	// syncing holds a token during a sync, which alone uses revision.
+	syncing  chan struct{}
+	revision int64
+
+	mu        sync.RWMutex
+	plugins   map[name]*entry
+	consumers map[name]*Version
+	onQueue   func(tenant, queue string)
+}
+
+// name is a tenant's plugin or queue.
+type name struct{ tenant, name string }
+
+type entry struct {
+	serving *Version
+	// next is the active version while it is being prepared, and switched closes when that ends.
+	next     *Version
+	switched chan struct{}
+}
+
+// Open reads the active versions. Their code is prepared when it is first needed.
+func Open(ctx context.Context, config Config) (*Catalog, error) {
+	c := &Catalog{
+		control: config.Control, engine: config.Engine,
+		ceilings: config.Ceilings, logger: config.Logger,
+		syncing: make(chan struct{}, 1), plugins: map[name]*entry{}, consumers: map[name]*Version{},
+		onQueue: func(string, string) {},
+	}
+	c.ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
+	if err := c.sync(ctx, false); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// Close releases every version. Nothing else may use the catalog any more.
+func (c *Catalog) Close() error {
+	c.stop()
+	c.preparing.Wait()
+	for _, e := range c.plugins {
+		e.serving.Release()
+	}
+	return nil
+}
+
+// OnQueue sets a callback for each queue that gains a consumer or a new version of it.
+func (c *Catalog) OnQueue(callback func(tenant, queue string)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.onQueue = callback
+}
+
+// Plugin returns the version that serves, or nil.
+func (c *Catalog) Plugin(tenant, plugin string) *Version {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if e := c.plugins[name{tenant, plugin}]; e != nil {
+		return e.serving.hold()
+	}
+	return nil
+}
+
+// Consumer returns the version that handles a queue, or nil.
+func (c *Catalog) Consumer(tenant, queue string) *Version {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.consumers[name{tenant, queue}].hold()
+}
+
+// Version returns any stored version, active or not.
+func (c *Catalog) Version(ctx context.Context, tenant, plugin string, number int) (*Version, error) {
+	stored, err := c.control.Version(ctx, tenant, plugin, number)
+	if err != nil {
+		return nil, err
+	}
+	return c.newVersion(tenant, stored), nil
+}
+
+// Run follows other hosts' deploys until ctx ends.
+func (c *Catalog) Run(ctx context.Context) {
+	hints := make(chan struct{}, 1)
+	defer c.control.OnChange(func() {
+		select {
+		case hints <- struct{}{}:
+		default:
+		}
+	})()
+	poll := time.NewTicker(pollInterval)
+	defer poll.Stop()
+	for failing := false; ; {
+		select {
+		case <-hints:
+		case <-poll.C:
+		case <-ctx.Done():
+			return
+		}
+		err := c.sync(ctx, true)
+		if err != nil && !failing && ctx.Err() == nil {
+			c.logger.Warn("cannot check for deploys; serving the versions that this host knows", "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+// sync applies what has changed in the store. With prepare, new code is prepared at once.
+func (c *Catalog) sync(ctx context.Context, prepare bool) error {
+	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
+	defer cancel()
+	select {
+	case c.syncing <- struct{}{}:
+		defer func() { <-c.syncing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for {
+		changes, err := c.control.Changes(ctx, c.revision)
+		if err != nil || len(changes) == 0 {
+			return err
+		}
+		for _, change := range changes {
+			c.apply(change, prepare)
+			c.revision = change.Revision
+		}
+	}
+}
+
+// apply switches a plugin. A version that is replaced goes on serving until the new one is
+// prepared, which keeps the compile off the request path.
+func (c *Catalog) apply(change control.Change, prepare bool) {
+	key := name{change.Tenant, change.Plugin}
+	var next *Version
+	if change.Version != nil {
+		next = c.newVersion(change.Tenant, *change.Version)
+	}
+	c.mu.Lock()
+	e := c.plugins[key]
+	if e == nil {
+		e = &entry{}
+		c.plugins[key] = e
+	}
+	e.next = next
+	wait := prepare && next != nil && e.serving != nil && e.serving.program.Load() != nil
+	switched := make(chan struct{})
+	e.switched = switched
+	c.mu.Unlock()
+
+	if !wait {
+		c.promote(e, next)
+	}
+	if !prepare || next == nil {
+		close(switched)
+		next.Release()
+		return
+	}
+	c.preparing.Go(func() {
+		defer close(switched)
+		defer next.Release()
+		if _, err := next.Program(c.ctx); err != nil && c.ctx.Err() == nil {
+			c.logger.Error("cannot prepare a deployed version; its calls will try again",
+				"tenant", change.Tenant, "plugin", change.Plugin, "version", next.Number, "error", err)
+		}
+		if wait {
+			c.promote(e, next)
+		}
+	})
+}
+
+// promote makes next serve, unless a later change has overtaken it.
+func (c *Catalog) promote(e *entry, next *Version) {
+	c.mu.Lock()
+	if e.next != next {
+		c.mu.Unlock()
+		return
+	}
+	old, onQueue := e.serving, c.onQueue
+	for _, queue := range queues(old) {
+		if c.consumers[queue] == old {
+			delete(c.consumers, queue)
+		}
+	}
+	e.serving = next.hold()
+	for _, queue := range queues(next) {
+		c.consumers[queue] = next
+	}
+	c.mu.Unlock()
+	old.Release()
+	for _, queue := range queues(next) {
+		onQueue(queue.tenant, queue.name)
+	}
+}
+
+func queues(v *Version) (names []name) {
+	if v != nil {
+		for _, job := range v.Manifest.Jobs {
+			names = append(names, name{v.Tenant, job.Queue})
+		}
+	}
+	return names
+}
+
+// settle returns once this host serves what the store says of a plugin.
+func (c *Catalog) settle(ctx context.Context, tenant, plugin string) error {
+	if err := c.sync(ctx, true); err != nil {
+		return err
+	}
+	c.mu.RLock()
+	switched := c.plugins[name{tenant, plugin}].switched
+	c.mu.RUnlock()
+	select {
+	case <-switched:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,133 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/runtime"
+)
+
+// Deploy stores an upload as a new version, once it has shown that it can serve its triggers. With
+// activate, it returns when this host serves that version.
+func (c *Catalog) Deploy(ctx context.Context, tenant string, upload *plugins.Upload, activate bool) (plugins.Version, error) {
+	manifest, module := upload.Manifest, upload.Files[upload.Manifest.Module]
+	candidate := c.newVersion(tenant, plugins.Version{
+		Plugin: manifest.Name, Manifest: manifest,
+		Files: []plugins.File{{Name: manifest.Module, Digest: runtime.Digest(module)}},
+	})
+	// Holding the candidate to the end keeps its code loaded for the version that it becomes.
+	defer candidate.Release()
+	candidate.wasm = func(context.Context) ([]byte, error) { return module, nil }
+	activation, err := c.check(ctx, candidate)
+	if err != nil {
+		return plugins.Version{}, err
+	}
+	version, err := c.control.AddVersion(ctx, tenant, upload)
+	if err != nil || !activate {
+		return version, err
+	}
+	activation.Number, version.Active = version.Number, true
+	return version, c.activate(ctx, activation)
+}
+
+// Activate switches a plugin to a stored version, and returns when this host serves it.
+func (c *Catalog) Activate(ctx context.Context, tenant, plugin string, number int) (plugins.Version, error) {
+	candidate, err := c.Version(ctx, tenant, plugin, number)
+	if err != nil {
+		return plugins.Version{}, err
+	}
+	defer candidate.Release()
+	activation, err := c.check(ctx, candidate)
+	if err != nil {
+		return plugins.Version{}, err
+	}
+	candidate.Active = true
+	return candidate.Version, c.activate(ctx, activation)
+}
+
+// Delete removes a plugin with its versions. Calls that have begun finish.
+func (c *Catalog) Delete(ctx context.Context, tenant, plugin string) error {
+	return c.activate(ctx, control.Activation{Tenant: tenant, Plugin: plugin})
+}
+
+func (c *Catalog) activate(ctx context.Context, activation control.Activation) error {
+	if err := c.control.Activate(ctx, activation); err != nil {
+		return err
+	}
+	if err := c.settle(ctx, activation.Tenant, activation.Plugin); err != nil {
+		return fault.Wrap(fault.Uncertain, err, "the switch is stored, but this host has not made it yet; `kiln plugin list` shows what is active")
+	}
+	return nil
+}
+
+func refuse(code fault.Code, format string, args ...any) error {
+	return fault.New(code, plugins.ManifestName+": "+format, args...)
+}
+
+// check refuses a version that could not serve, the cheap reasons first, and returns what
+// activating it would store.
+func (c *Catalog) check(ctx context.Context, v *Version) (a control.Activation, err error) {
+	a = control.Activation{Tenant: v.Tenant, Plugin: v.Plugin, Number: v.Number, Queues: map[string]driver.Policy{}}
+	if err := c.checkLimits(v.Manifest); err != nil {
+		return a, err
+	}
+	for _, job := range v.Manifest.Jobs {
+		a.Queues[job.Queue], err = queue.StoredPolicy(queue.ConfigureRequest{Queue: job.Queue, Policy: queue.Policy{
+			MaxAttempts: job.MaxAttempts, Concurrency: job.Concurrency, OnDead: job.OnDead, Backoff: queue.Backoff(job.Backoff),
+		}})
+		if f := fault.From(err); f != nil {
+			return a, refuse(f.Code, "[[job]] %.80q: %s", job.Queue, f.Message)
+		}
+	}
+	program, err := v.Program(ctx)
+	if err != nil {
+		return a, err
+	}
+	return a, checkHandlers(v.Manifest, program)
+}
+
+func (c *Catalog) checkLimits(m *plugins.Manifest) error {
+	if m.Limits.Memory > c.ceilings.Memory && m.Limits.Memory != plugins.DefaultMemory {
+		return refuse(fault.Limit, "limits.memory is %s, and this host allows %s at most", m.Limits.Memory, c.ceilings.Memory)
+	}
+	longest := m.Limits.Timeout
+	for _, job := range m.Jobs {
+		longest = max(longest, job.Timeout)
+		if job.Lease.Std() > queue.MaxLease {
+			return refuse(fault.Limit, "[[job]] %.80q: lease is %s; the longest is %s, and the host extends it while the job runs", job.Queue, job.Lease, queue.MaxLease)
+		}
+	}
+	if longest.Std() > c.ceilings.Timeout && longest.Std() != plugins.DefaultTimeout {
+		return refuse(fault.Limit, "a timeout is %s, and this host allows %s at most", longest, c.ceilings.Timeout)
+	}
+	return nil
+}
+
+// checkHandlers refuses a trigger that nothing would answer. A plain command answers any.
+func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
+	if program.IsCommand() {
+		return nil
+	}
+	registered, err := handlers(program)
+	if err != nil {
+		return err
+	}
+	if len(m.HTTP) > 0 && !registered.HTTP {
+		return refuse(fault.Invalid, "there is an [[http]] route, but %s has no HTTP handler; "+
+			"register one during initialisation (in Go, call kiln.HandleHTTP in init), or remove the route", m.Module)
+	}
+	for _, job := range m.Jobs {
+		if !slices.Contains(registered.Queues, job.Queue) {
+			return refuse(fault.Invalid, "queue %q has no handler: %s handles [%.500s]; "+
+				"register one during initialisation (in Go, call kiln.HandleJob(%[1]q, …) in init), or correct the [[job]]",
+				job.Queue, m.Module, strings.Join(registered.Queues, ", "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync/atomic"
+
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/runtime"
+)
+
+// Version is a plugin's version as this host runs it. Whoever is handed one releases it.
+type Version struct {
+	plugins.Version
+	Tenant string
+
+	catalog *Catalog
+	// wasm fetches the module when the engine does not have it cached.
+	wasm    func(context.Context) ([]byte, error)
+	holders atomic.Int32
+	program atomic.Pointer[runtime.Program]
+}
+
+func (c *Catalog) newVersion(tenant string, stored plugins.Version) *Version {
+	v := &Version{Version: stored, Tenant: tenant, catalog: c}
+	v.wasm = func(ctx context.Context) ([]byte, error) { return c.control.File(ctx, tenant, stored.Module()) }
+	v.holders.Store(1)
+	return v
+}
+
+func (v *Version) hold() *Version {
+	if v != nil {
+		v.holders.Add(1)
+	}
+	return v
+}
+
+// Release gives the version up. Its program closes with the last holder, so a call that began on a
+// version ends on it.
+func (v *Version) Release() {
+	if v != nil && v.holders.Add(-1) == 0 {
+		if program := v.program.Load(); program != nil {
+			program.Close()
+		}
+	}
+}
+
+// Program returns the version's code, which is prepared on first use.
+func (v *Version) Program(ctx context.Context) (*runtime.Program, error) {
+	if program := v.program.Load(); program != nil {
+		return program, nil
+	}
+	program, err := v.catalog.engine.Prepare(ctx, runtime.Source{
+		Digest: v.Module().Digest,
+		Wasm:   v.wasm,
+		Limits: runtime.Limits{Memory: int64(min(v.Manifest.Limits.Memory, v.catalog.ceilings.Memory))},
+		Reuse:  v.Manifest.Reuse,
+		// What a module draws at random while it initialises stays in its snapshot, so tenants share none.
+		Input: []byte(v.Tenant),
+		Init:  bindings.Init,
+	})
+	if refused, ok := errors.AsType[*runtime.RefusedError](err); ok {
+		return nil, fault.New(fault.Invalid, "%s: %v", v.Manifest.Module, refused)
+	} else if err != nil {
+		return nil, err
+	}
+	if !v.program.CompareAndSwap(nil, program) {
+		program.Close()
+	}
+	return v.program.Load(), nil
+}
+
+// handlers returns what a prepared reactor registered when it was initialised.
+func handlers(program *runtime.Program) (registered bindings.Handlers, err error) {
+	err = json.Unmarshal(program.Report(), &registered)
+	return registered, err
+}

@@ -1,0 +1,197 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/kilnhost/kiln/host/internal/call"
+)
+
+const (
+	// smallBody is the largest body that is read before the call starts. That keeps a slow sender
+	// from holding an instance, and lets the server notice when the client leaves.
+	smallBody = 64 << 10
+	// stallTimeout is how long a client may take over one read or write.
+	stallTimeout = 30 * time.Second
+	maxHeadBytes = 64 << 10
+)
+
+var (
+	errBrokenRequest = errors.New("the request body broke off or stalled")
+)
+
+// exchange is one request's body and response, as the call sees them.
+type exchange struct {
+	w    http.ResponseWriter
+	r    *http.Request
+	stop context.CancelCauseFunc
+	// deadline is the call's. No read or write waits past it.
+	deadline time.Time
+
+	body io.Reader
+	// streaming means that body reads from the connection, and has not ended.
+	streaming bool
+	unwatch   func()
+
+	responded, finished bool
+	bodyAllowed         bool
+	// owed is what Content-Length still promises, or -1 without that header.
+	owed int64
+}
+
+func (x *exchange) openBody(ctx context.Context, limit int64) error {
+	if x.r.ContentLength == 0 {
+		x.body = http.NoBody
+		return nil
+	}
+	x.body, x.streaming = http.MaxBytesReader(x.w, x.r.Body, limit), true
+	if x.r.ContentLength > 0 && x.r.ContentLength <= smallBody {
+		_ = http.NewResponseController(x.w).SetReadDeadline(time.Now().Add(stallTimeout))
+		whole := make([]byte, x.r.ContentLength)
+		if _, err := io.ReadFull(x.body, whole); err != nil {
+			return fmt.Errorf("%w: %w", errBrokenRequest, err)
+		}
+		x.body, x.streaming = bytes.NewReader(whole), false
+		return nil
+	}
+	// It fails only for HTTP/2, which is always full duplex.
+	_ = http.NewResponseController(x.w).EnableFullDuplex()
+	x.unwatch = watchForHangUp(ctx, func() { x.stop(call.ErrClientLeft) })
+	return nil
+}
+
+func (x *exchange) close() {
+	if x.unwatch != nil {
+		x.unwatch()
+	}
+}
+
+// SetDeadline implements call.Exchange.
+func (x *exchange) SetDeadline(deadline time.Time) { x.deadline = deadline }
+
+func (x *exchange) nextDeadline() time.Time {
+	if stall := time.Now().Add(stallTimeout); x.deadline.IsZero() || stall.Before(x.deadline) {
+		return stall
+	}
+	return x.deadline
+}
+
+// Read stops the call on any error, so a handler never acts on part of a body as if it were whole.
+func (x *exchange) Read(p []byte) (int, error) {
+	if !x.streaming {
+		return x.body.Read(p)
+	}
+	_ = http.NewResponseController(x.w).SetReadDeadline(x.nextDeadline())
+	n, err := x.body.Read(p)
+	switch {
+	case errors.Is(err, io.EOF):
+		x.body, x.streaming = http.NoBody, false
+	case err != nil:
+		err = fmt.Errorf("%w: %w", errBrokenRequest, err)
+		x.stop(err)
+	}
+	return n, err
+}
+
+func (x *exchange) Respond(status int, header http.Header) error {
+	if x.responded {
+		return errors.New("the response has already begun")
+	}
+	if err := checkHead(status, header); err != nil {
+		return err
+	}
+	x.owed = -1
+	if lengths := header["Content-Length"]; len(lengths) > 0 {
+		length, err := strconv.ParseUint(lengths[0], 10, 63)
+		if err != nil || len(lengths) > 1 {
+			return fmt.Errorf("the response's Content-Length %.40q is not one number", lengths)
+		}
+		x.owed = int64(length)
+	}
+	out := x.w.Header()
+	out["Content-Type"] = nil // The server would guess one.
+	for name, values := range header {
+		switch name {
+		case "Connection", "Keep-Alive", "Transfer-Encoding", "Upgrade": // The connection is the gateway's.
+		default:
+			out[name] = values
+		}
+	}
+	x.w.WriteHeader(status)
+	x.responded = true
+	x.bodyAllowed = x.r.Method != http.MethodHead && status != http.StatusNoContent && status != http.StatusNotModified
+	return nil
+}
+
+func checkHead(status int, header http.Header) error {
+	if status < 200 || status > 999 {
+		return fmt.Errorf("the response's status is %d; it must be from 200 to 999", status)
+	}
+	size := 0
+	for name, values := range header {
+		for _, value := range values {
+			if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+				return fmt.Errorf("the response header %.80q has a character that HTTP forbids, such as a line break", name)
+			}
+			size += len(name) + len(value) + len(": \r\n")
+		}
+	}
+	if size > maxHeadBytes {
+		return fmt.Errorf("the response's headers take %d bytes; the limit is %d", size, maxHeadBytes)
+	}
+	return nil
+}
+
+func (x *exchange) Write(p []byte) (int, error) {
+	switch {
+	case !x.responded || x.finished:
+		return 0, errors.New("the response has not begun, or has ended")
+	case !x.bodyAllowed:
+		return len(p), nil
+	case x.owed >= 0 && int64(len(p)) > x.owed:
+		return 0, errors.New("the response's body is longer than its Content-Length")
+	case x.owed >= 0:
+		x.owed -= int64(len(p))
+	}
+	_ = http.NewResponseController(x.w).SetWriteDeadline(x.nextDeadline())
+	n, err := x.w.Write(p)
+	return n, x.sent(err)
+}
+
+func (x *exchange) Flush() error {
+	if !x.responded {
+		return nil
+	}
+	controller := http.NewResponseController(x.w)
+	_ = controller.SetWriteDeadline(x.nextDeadline())
+	return x.sent(controller.Flush())
+}
+
+func (x *exchange) sent(err error) error {
+	if err != nil {
+		x.stop(call.ErrClientLeft)
+		return call.ErrClientLeft
+	}
+	return nil
+}
+
+func (x *exchange) Finish() error {
+	switch {
+	case !x.responded:
+		return errors.New("the response has not begun")
+	case x.bodyAllowed && x.owed > 0:
+		return fmt.Errorf("the response's body is %d bytes short of its Content-Length", x.owed)
+	}
+	// What is still buffered leaves after the call, when the call's deadline no longer matters.
+	_ = http.NewResponseController(x.w).SetWriteDeadline(time.Now().Add(stallTimeout))
+	x.finished = true
+	return nil
+}

@@ -1,0 +1,45 @@
+package gateway
+
+import (
+	"context"
+	"net"
+	"time"
+)
+
+// hangUpInterval is how often the connection of a streamed request is checked.
+const hangUpInterval = 250 * time.Millisecond
+
+type connKey struct{}
+
+// ConnContext is for [net/http.Server.ConnContext].
+func ConnContext(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, conn)
+}
+
+// watchForHangUp calls left if the client closes the connection. The HTTP server notices that by
+// itself only once a request's body has been read to its end.
+func watchForHangUp(ctx context.Context, left func()) (stop func()) {
+	conn, _ := ctx.Value(connKey{}).(net.Conn)
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		ticker := time.NewTicker(hangUpInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+				if hungUp(conn) {
+					left()
+					return
+				}
+			}
+		}
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
+}

@@ -1,0 +1,162 @@
+// Package journal takes guests' log entries to the store, in batches and within bounds.
+package journal
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/kilnhost/kiln/plugins"
+)
+
+const (
+	// gather is how long entries wait for company before they are stored.
+	gather = 100 * time.Millisecond
+	// maxPendingBytes bounds what one tenant may have waiting. Past it, entries are counted and dropped.
+	maxPendingBytes = 4 << 20
+	// entryOverhead is charged for each entry, so that empty ones count.
+	entryOverhead = 200
+	writeTimeout  = 10 * time.Second
+)
+
+// Store keeps entries.
+type Store interface {
+	AppendLogs(ctx context.Context, tenant string, entries []plugins.LogEntry) error
+}
+
+// Journal buffers entries. Logging never waits for the store.
+type Journal struct {
+	store  Store
+	logger *slog.Logger
+	wake   chan struct{}
+	// writing holds a token while batches are being stored, which keeps them in order.
+	writing chan struct{}
+
+	mu      sync.Mutex
+	pending map[string]*batch
+}
+
+type batch struct {
+	entries []plugins.LogEntry
+	bytes   int
+	dropped int
+}
+
+// New returns a journal, which stores entries while [Journal.Run] runs.
+func New(store Store, logger *slog.Logger) *Journal {
+	return &Journal{
+		store: store, logger: logger,
+		wake: make(chan struct{}, 1), writing: make(chan struct{}, 1),
+		pending: map[string]*batch{},
+	}
+}
+
+func (j *Journal) add(tenant string, entry plugins.LogEntry) {
+	j.mu.Lock()
+	b := j.pending[tenant]
+	if b == nil {
+		b = &batch{}
+		j.pending[tenant] = b
+	}
+	b.add(entry)
+	j.mu.Unlock()
+	j.signal()
+}
+
+func (j *Journal) signal() {
+	select {
+	case j.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (b *batch) add(entry plugins.LogEntry) {
+	if b.bytes >= maxPendingBytes {
+		b.dropped++
+		return
+	}
+	b.bytes += size(&entry)
+	b.entries = append(b.entries, entry)
+}
+
+func size(entry *plugins.LogEntry) int {
+	n := entryOverhead + len(entry.Message)
+	for _, attr := range entry.Attrs {
+		n += len(attr.Key) + len(attr.Value) + 32
+	}
+	return n
+}
+
+// Run stores entries until ctx ends, and then stores the rest.
+func (j *Journal) Run(ctx context.Context) {
+	defer func() { _ = j.Flush(context.WithoutCancel(ctx)) }()
+	failing := false
+	for {
+		select {
+		case <-j.wake:
+		case <-ctx.Done():
+			return
+		}
+		wait := gather
+		if failing {
+			wait = time.Second
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
+		err := j.Flush(context.WithoutCancel(ctx))
+		if err != nil && !failing {
+			j.logger.Warn("guest logs cannot be stored; holding them in memory", "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+// Flush stores what is waiting. What cannot be stored stays for the next flush.
+func (j *Journal) Flush(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	select {
+	case j.writing <- struct{}{}:
+		defer func() { <-j.writing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	j.mu.Lock()
+	batches := j.pending
+	j.pending = map[string]*batch{}
+	j.mu.Unlock()
+
+	var failure error
+	for tenant, b := range batches {
+		entries := b.entries
+		if b.dropped > 0 {
+			entries = append(entries, plugins.LogEntry{
+				Time: time.Now(), Level: "warn",
+				Message: fmt.Sprintf("%d log entries were dropped: they came faster than the store took them", b.dropped),
+			})
+		}
+		if err := j.store.AppendLogs(ctx, tenant, entries); err != nil {
+			failure = err
+			j.putBack(tenant, b)
+		}
+	}
+	return failure
+}
+
+func (j *Journal) putBack(tenant string, b *batch) {
+	j.mu.Lock()
+	if newer := j.pending[tenant]; newer != nil {
+		b.dropped += newer.dropped
+		for _, entry := range newer.entries {
+			b.add(entry)
+		}
+	}
+	j.pending[tenant] = b
+	j.mu.Unlock()
+	j.signal()
+}

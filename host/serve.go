@@ -1,0 +1,45 @@
+package host
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/kilnhost/kiln/host/internal/gateway"
+	"github.com/kilnhost/kiln/primitives/fault"
+)
+
+// adminDrain is short because API requests that take longer are waiting for jobs, not doing work.
+const adminDrain = time.Second
+
+// serve answers requests until ctx ends. Those under way get the drain time, and are then stopped.
+func (h *Host) serve(ctx context.Context, listener net.Listener, handler http.Handler, drain time.Duration) error {
+	requests, stopRequests := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer stopRequests(nil)
+	server := &http.Server{
+		Handler:           handler,
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ConnContext:       gateway.ConnContext,
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(h.config.Logger.Handler(), slog.LevelWarn),
+	}
+	defer server.Close()
+	ended := make(chan error, 1)
+	go func() { ended <- server.Serve(listener) }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+	}
+	defer time.AfterFunc(drain, func() { stopRequests(fault.New(fault.Unavailable, "the host shut down; try again")) }).Stop()
+	// The stopped requests get a moment to say so.
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), drain+time.Second)
+	defer cancel()
+	_ = server.Shutdown(grace)
+	<-ended
+	return nil
+}
