@@ -12,12 +12,12 @@ type Host struct {
 // Maintenance reports one run of every sweep, over all tenants.
 type Maintenance struct {
 	Sweeps []Sweep `json:"sweeps"`
-	More bool `json:"more" doc:"Whether a sweep stopped at its bound, so that another run has work at once."`
+	More   bool    `json:"more" doc:"Whether a sweep stopped at its bound, so that another run has work at once."`
 }
 
 // Sweep reclaims one kind of expired state.
 type Sweep struct {
-	Name      string `json:"name"`
-	Reclaimed int    `json:"reclaimed"`
+	Name      string       `json:"name"`
+	Reclaimed int          `json:"reclaimed"`
 	Error     *fault.Error `json:"error,omitempty"`
 }

@@ -174,7 +174,9 @@ func TestLogsArePrunedBySizeAndAgeForEachTenant(t *testing.T) {
 		if err := errors.Join(plane.AppendLogs(ctx, "loud", entries), plane.AppendLogs(ctx, "quiet", entries[:3])); err != nil {
 			t.Fatal(err)
 		}
-		read := func(tenant string) []plugins.LogEntry { return must(plane.Logs(ctx, tenant, plugins.LogQuery{})).Entries }
+		read := func(tenant string) []plugins.LogEntry {
+			return must(plane.Logs(ctx, tenant, plugins.LogQuery{})).Entries
+		}
 		pruned := must(plane.PruneLogs(ctx, control.LogRetention{Age: time.Hour, Bytes: 2000}))
 		if loud := read("loud"); pruned != 5990 || len(loud) != 10 || loud[9].Message != entries[5999].Message || len(read("quiet")) != 3 {
 			t.Errorf("pruned %d, leaving %d and %d", pruned, len(loud), len(read("quiet")))

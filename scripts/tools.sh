@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# Provides the programs that `make test` and `make lint` need. What the machine lacks goes into
+# .tools, from conda-forge, npm or Debian, whichever is at hand. Nothing outside .tools changes.
+#
+#   tools.sh test     install what the tests need, as far as that is possible
+#   tools.sh lint     install the linter
+#   tools.sh report   name the suites that were skipped for want of a program
+set -euo pipefail
+shopt -s nullglob
+cd "$(dirname "$0")/.."
+tools=$PWD/.tools
+
+# program | conda-forge package | Debian packages | npm package | the suites that need it
+needs='
+postgres|postgresql|postgresql||everything on PostgreSQL
+pgbouncer|pgbouncer|pgbouncer||the pooler tests
+wat2wasm|wabt|wabt||the tests with handwritten modules
+jco|||@bytecodealliance/jco@1.42.0|the check of the WIT against jco
+'
+
+have() {
+	command -v "$1" >/dev/null && return
+	for found in "$tools"/*/bin/"$1" "$tools"/*/node_modules/.bin/"$1" /usr/lib/postgresql/*/bin/"$1" /usr/sbin/"$1"; do
+		[ -x "$found" ] && return
+	done
+	return 1
+}
+
+from_conda() {
+	[ -n "$2" ] || return 1
+	for conda in micromamba mamba conda; do
+		if command -v $conda >/dev/null; then
+			$conda create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "$2"
+			return
+		fi
+	done
+	return 1
+}
+
+from_npm() {
+	[ -n "$2" ] && command -v npm >/dev/null || return 1
+	mkdir -p "$tools/$1"
+	npm install --prefix "$tools/$1" --ignore-scripts --no-audit --no-fund "$2"
+}
+
+# from_debian unpacks packages and their missing dependencies, which needs no root.
+from_debian() (
+	[ -n "$2" ] && command -v apt-get >/dev/null || return 1
+	root=$tools/$1/root
+	mkdir -p "$root/lists/partial" "$root/archives/partial" "$tools/$1/bin"
+	apt=(apt-get -qq -o "Dir::State::Lists=$root/lists" -o "Dir::Cache=$root" -o Debug::NoLocking=1)
+	"${apt[@]}" update && "${apt[@]}" install --yes --download-only --no-install-recommends "$2" || return 1
+	for package in "$root"/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
+	rm -rf "$root/lists" "$root/archives" "$root"/*.bin
+	libraries=$(printf '%s:' "$root"/usr/lib/*-linux-* "$root"/lib/*-linux-*)
+	for program in "$root"/usr/bin/"$1" "$root"/usr/sbin/"$1" "$root"/usr/lib/postgresql/*/bin/*; do
+		[ -x "$program" ] || continue
+		printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "${libraries%:}" "$program" >"$tools/$1/bin/${program##*/}"
+		chmod +x "$tools/$1/bin/${program##*/}"
+	done
+)
+
+install() {
+	have "$1" && return
+	echo "Installing $1 into .tools"
+	mkdir -p "$tools"
+	{ from_conda "$1" "$2" || from_npm "$1" "$4" || from_debian "$1" "$3"; } </dev/null >"$tools/$1.log" 2>&1 && have "$1"
+}
+
+case ${1:-} in
+lint)
+	install golangci-lint golangci-lint=2.12.2 "" "" ||
+		GOBIN=$tools/golangci-lint/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+	;;
+test | report)
+	while IFS='|' read -r program conda debian npm suites; do
+		[ -n "$program" ] || continue
+		if [ "$1" = test ] && install "$program" "$conda" "$debian" "$npm" || have "$program"; then
+			continue
+		fi
+		echo "SKIPPED: $suites. $program is not installed, and could not be; see .tools/$program.log" >&2
+		[ "${CI:-}" != true ] || exit 1
+	done <<<"$needs"
+	;;
+*)
+	echo "usage: $0 test|lint|report" >&2
+	exit 2
+	;;
+esac
