@@ -20,6 +20,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/kilnhost/kiln/primitives/capability"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/tenants"
 )
@@ -47,6 +48,11 @@ func New(config Config) *Client {
 // Host describes the host that answers.
 func (c *Client) Host(ctx context.Context) (tenants.Host, error) {
 	return exchange[tenants.Host](ctx, c, http.MethodGet, "/v1/host", nil)
+}
+
+// Capabilities describes each primitive as it is configured.
+func (c *Client) Capabilities(ctx context.Context) (capability.Reports, error) {
+	return exchange[capability.Reports](ctx, c, http.MethodGet, "/v1/capabilities", nil)
 }
 
 // Maintain reclaims expired state now. Hosts also do that by themselves.

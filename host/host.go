@@ -25,6 +25,8 @@ import (
 	"github.com/kilnhost/kiln/host/internal/gateway"
 	"github.com/kilnhost/kiln/host/internal/journal"
 	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/host/internal/scheduler"
+	"github.com/kilnhost/kiln/host/internal/subscriber"
 	"github.com/kilnhost/kiln/host/internal/worker"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/primitives"
@@ -59,18 +61,19 @@ func (h *Host) open(ctx context.Context) (err error) {
 	if err := config.check(); err != nil {
 		return err
 	}
-	if h.backend, err = primitives.Open(ctx, config.Backend); err != nil {
-		return err
-	}
-	h.closers = append(h.closers, h.backend.Close)
-	h.control = control.New(h.backend.Store().(control.Store))
-
 	if h.gateway, err = h.listen(ctx, "gateway", config.Listen); err != nil {
 		return err
 	}
 	if h.admin, err = h.listen(ctx, "API", config.Admin); err != nil {
 		return err
 	}
+
+	config.Backend.PublicURL = h.GatewayURL()
+	if h.backend, err = primitives.Open(ctx, config.Backend); err != nil {
+		return err
+	}
+	h.closers = append(h.closers, h.backend.Close)
+	h.control = control.New(h.backend.Store().(control.Store))
 
 	config.Sandbox.Imports = bindings.Imports()
 	engine, err := runtime.New(ctx, config.Sandbox)
@@ -157,7 +160,9 @@ func (h *Host) Run(ctx context.Context) error {
 	}
 
 	makesCalls(func() error {
-		handler := gateway.New(gateway.Config{Catalog: h.catalog, Calls: h.calls, MaxBody: config.MaxBody})
+		handler := gateway.New(gateway.Config{
+			Backend: h.backend, Catalog: h.catalog, Calls: h.calls, MaxBody: config.MaxBody, Draining: ctx.Done(), Logger: config.Logger,
+		})
 		return h.serve(ctx, h.gateway, handler, config.Drain)
 	})
 	makesCalls(func() error {
@@ -165,6 +170,13 @@ func (h *Host) Run(ctx context.Context) error {
 			Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Slots: config.Workers, Drain: config.Drain, Logger: config.Logger,
 		})
 		return nil
+	})
+	makesCalls(func() error {
+		subscriber.Run(ctx, subscriber.Config{Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Logger: config.Logger})
+		return nil
+	})
+	background(ctx, func(ctx context.Context) {
+		scheduler.Run(ctx, scheduler.Config{Backend: h.backend, Logger: config.Logger})
 	})
 	roles.Go(func() error {
 		return h.serve(late, h.admin, api.New(api.Config{

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -13,7 +14,9 @@ import (
 )
 
 // Primitives returns the names that a manifest's grants may hold.
-func Primitives() []string { return []string{"kv", "queue"} }
+func Primitives() []string {
+	return []string{"kv", "queue", "blob", "auth", "ratelimit", "schedule", "pubsub", "config", "flags", "secrets"}
+}
 
 func invalid(format string, args ...any) error {
 	return fault.New(fault.Invalid, ManifestName+": "+format, args...)
@@ -44,10 +47,7 @@ func (m *Manifest) check() error {
 	if err := checkDuration("limits.timeout", m.Limits.Timeout, time.Millisecond); err != nil {
 		return err
 	}
-	if err := m.checkRoutes(); err != nil {
-		return err
-	}
-	return m.checkJobs()
+	return cmp.Or(m.checkRoutes(), m.checkJobs(), m.checkSchedules(), m.checkSubscriptions())
 }
 
 func (m *Manifest) checkRoutes() error {

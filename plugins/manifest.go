@@ -37,6 +37,9 @@ type Manifest struct {
 	Limits Limits  `toml:"limits" json:"limits"`
 	HTTP   []Route `toml:"http" json:"http,omitempty"`
 	Jobs   []Job   `toml:"job" json:"job,omitempty"`
+
+	Schedules     []Schedule     `toml:"schedule" json:"schedule,omitempty"`
+	Subscriptions []Subscription `toml:"subscribe" json:"subscribe,omitempty"`
 }
 
 // Limits bound each call.

@@ -6,8 +6,12 @@ package primitives
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"log/slog"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -16,10 +20,17 @@ import (
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/postgres"
 	"github.com/kilnhost/kiln/internal/sqlite"
+	"github.com/kilnhost/kiln/primitives/auth"
+	"github.com/kilnhost/kiln/primitives/blob"
+	"github.com/kilnhost/kiln/primitives/capability"
+	"github.com/kilnhost/kiln/primitives/config"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/kv"
+	"github.com/kilnhost/kiln/primitives/pubsub"
 	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/ratelimit"
+	"github.com/kilnhost/kiln/primitives/schedule"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
@@ -30,7 +41,13 @@ type Config struct {
 	// ListenURL is a direct PostgreSQL URL for LISTEN, for when Store goes through a transaction
 	// pooler. It defaults to Store; "off" leaves other hosts' writes to be found by polling.
 	ListenURL string
-	Limits    Limits
+	// PublicURL is where clients reach the hosts' gateway, for signed URLs.
+	PublicURL string
+	// Blobs says where the bytes of blobs are kept.
+	Blobs blob.Options
+	// Config has the key of secrets, and overrides.
+	Config config.Options
+	Limits Limits
 	// PollInterval is how often the queues are polled while anyone waits for jobs. It bounds how
 	// late a delayed job or an expired lease is noticed, and defaults to 400 ms.
 	PollInterval time.Duration
@@ -44,13 +61,23 @@ type Config struct {
 
 // Limits are the operator's bounds on each primitive. Hosts that share a store should agree on them.
 type Limits struct {
-	KV    kv.Limits
-	Queue queue.Limits
+	KV        kv.Limits
+	Queue     queue.Limits
+	Blob      blob.Limits
+	Auth      auth.Limits
+	RateLimit ratelimit.Limits
+	Schedule  schedule.Limits
+	PubSub    pubsub.Limits
+	Config    config.Limits
 }
 
 // WithDefaults returns the limits that are in effect.
 func (l Limits) WithDefaults() Limits {
-	return Limits{KV: l.KV.WithDefaults(), Queue: l.Queue.WithDefaults()}
+	return Limits{
+		KV: l.KV.WithDefaults(), Queue: l.Queue.WithDefaults(), Blob: l.Blob.WithDefaults(), Auth: l.Auth.WithDefaults(),
+		RateLimit: l.RateLimit.WithDefaults(), Schedule: l.Schedule.WithDefaults(), PubSub: l.PubSub.WithDefaults(),
+		Config: l.Config.WithDefaults(),
+	}
 }
 
 // Backend is an open store. It is safe for concurrent use.
@@ -59,7 +86,25 @@ type Backend struct {
 	limits Limits
 	logger *slog.Logger
 	tracer trace.Tracer
-	queues *queue.Service
+	env    scope.Env
+
+	queues    *queue.Service
+	blob      *blob.Service
+	auth      *auth.Service
+	ratelimit *ratelimit.Service
+	schedule  *schedule.Service
+	pubsub    *pubsub.Service
+	config    *config.Service
+	// services has those of the above that are open, in the order in which they opened.
+	services  []service
+	closeOnce sync.Once
+}
+
+// service is a primitive with state of its own.
+type service interface {
+	Sweeps() []driver.Sweep
+	Capability() []capability.Report
+	Close() error
 }
 
 // Open opens the store and brings its schema up to date. The context bounds only that.
@@ -80,11 +125,58 @@ func Open(ctx context.Context, config Config) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Backend{
+	b := &Backend{
 		store: store, limits: config.Limits, logger: config.Logger,
 		tracer: config.TracerProvider.Tracer("github.com/kilnhost/kiln/primitives"),
 		queues: queue.NewService(store, config.Limits.Queue, cmp.Or(config.PollInterval, 400*time.Millisecond), config.Logger),
-	}, nil
+	}
+	if err := b.openServices(ctx, config); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+func (b *Backend) openServices(ctx context.Context, c Config) error {
+	key, err := b.store.SigningKey(ctx, []byte(rand.Text()+rand.Text()))
+	if err != nil {
+		return err
+	}
+	profile, clock := profileOf(c), c.Clock
+	if clock == nil || profile.Shared {
+		clock = time.Now
+	}
+	b.env = scope.Env{
+		Store: b.store, Profile: profile, Clock: clock, Signer: &scope.Signer{Key: key, Clock: clock},
+		PublicURL: strings.TrimSuffix(c.PublicURL, "/"), Logger: c.Logger,
+	}
+	var failures error
+	keep := func(s service, err error) service {
+		if failures = errors.Join(failures, err); err == nil {
+			b.services = append(b.services, s)
+		}
+		return s
+	}
+	b.blob = keep(blob.Open(ctx, b.env, c.Limits.Blob, c.Blobs)).(*blob.Service)
+	b.auth = keep(auth.Open(ctx, b.env, c.Limits.Auth)).(*auth.Service)
+	b.ratelimit = keep(ratelimit.Open(ctx, b.env, c.Limits.RateLimit)).(*ratelimit.Service)
+	b.schedule = keep(schedule.Open(ctx, b.env, c.Limits.Schedule)).(*schedule.Service)
+	b.pubsub = keep(pubsub.Open(ctx, b.env, c.Limits.PubSub)).(*pubsub.Service)
+	b.config = keep(config.Open(ctx, b.env, c.Limits.Config, c.Config)).(*config.Service)
+	return failures
+}
+
+// Services are the parts of the primitives that act across tenants. They are for Kiln's own host, and
+// no part of the compatible API.
+type Services struct {
+	Blob     *blob.Service
+	Config   *config.Service
+	Schedule *schedule.Service
+	PubSub   *pubsub.Service
+}
+
+// Services returns the backend's services.
+func (b *Backend) Services() Services {
+	return Services{Blob: b.blob, Config: b.config, Schedule: b.schedule, PubSub: b.pubsub}
 }
 
 func openStore(ctx context.Context, config Config) (driver.Store, error) {
@@ -120,7 +212,13 @@ func (b *Backend) WatchQueues(ctx context.Context, onWork func(tenant, queue str
 }
 
 // Close ends every wait, lets commits in flight finish, and releases the store.
-func (b *Backend) Close() error {
-	b.queues.Close()
-	return b.store.Close()
+func (b *Backend) Close() (err error) {
+	b.closeOnce.Do(func() {
+		for _, s := range slices.Backward(b.services) {
+			err = errors.Join(err, s.Close())
+		}
+		b.queues.Close()
+		err = errors.Join(err, b.store.Close())
+	})
+	return err
 }

@@ -29,7 +29,11 @@ type SweepReport struct {
 // call it about once a minute, and again at once while the report says More. A sweep that fails
 // does not stop the others: the report is whole, and the error joins theirs.
 func (b *Backend) Maintain(ctx context.Context) (report MaintainReport, err error) {
-	for _, sweep := range b.store.Sweeps() {
+	sweeps := b.store.Sweeps()
+	for _, s := range b.services {
+		sweeps = append(sweeps, s.Sweeps()...)
+	}
+	for _, sweep := range sweeps {
 		reclaimed, failure := runSweep(ctx, sweep)
 		report.Sweeps = append(report.Sweeps, SweepReport{Name: sweep.Name, Reclaimed: reclaimed, Error: fault.From(failure)})
 		report.More = report.More || reclaimed >= sweepBatch*sweepSteps

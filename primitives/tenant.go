@@ -1,9 +1,15 @@
 package primitives
 
 import (
+	"github.com/kilnhost/kiln/primitives/auth"
+	"github.com/kilnhost/kiln/primitives/blob"
+	"github.com/kilnhost/kiln/primitives/config"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/kv"
+	"github.com/kilnhost/kiln/primitives/pubsub"
 	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/ratelimit"
+	"github.com/kilnhost/kiln/primitives/schedule"
 	"github.com/kilnhost/kiln/tenants"
 )
 
@@ -27,3 +33,21 @@ func (t *Tenant) KV() *kv.Handle { return kv.NewHandle(t.scope, t.backend.store,
 
 // Queue returns the tenant's queues.
 func (t *Tenant) Queue() *queue.Handle { return t.backend.queues.Handle(t.scope) }
+
+// Blob returns the tenant's share of package blob.
+func (t *Tenant) Blob() *blob.Handle { return t.backend.blob.Handle(t.scope) }
+
+// Auth returns the tenant's share of package auth.
+func (t *Tenant) Auth() *auth.Handle { return t.backend.auth.Handle(t.scope) }
+
+// RateLimit returns the tenant's share of package ratelimit.
+func (t *Tenant) RateLimit() *ratelimit.Handle { return t.backend.ratelimit.Handle(t.scope) }
+
+// Schedule returns the tenant's share of package schedule.
+func (t *Tenant) Schedule() *schedule.Handle { return t.backend.schedule.Handle(t.scope) }
+
+// PubSub returns the tenant's share of package pubsub.
+func (t *Tenant) PubSub() *pubsub.Handle { return t.backend.pubsub.Handle(t.scope) }
+
+// Config returns the tenant's share of package config.
+func (t *Tenant) Config() *config.Handle { return t.backend.config.Handle(t.scope) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -59,8 +60,11 @@ them they use the host that was started in this folder or one above it.`,
 	root.AddCommand(
 		serveCommand(), compileCommand(), runCommand(), newCommand(),
 		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(),
-		c.tenantCommand(), c.maintainCommand(),
+		c.tenantCommand(), c.maintainCommand(), c.capabilitiesCommand(),
 		c.jobCommand(), c.queueCommand(), c.kvCommand(),
 	)
+	root.AddCommand(slices.Concat(
+		c.blobCommands(), c.authCommands(), c.ratelimitCommands(), c.scheduleCommands(), c.pubsubCommands(), c.configCommands(),
+	)...)
 	return root
 }

@@ -28,6 +28,8 @@ type serveOptions struct {
 	limits                      []string
 	logLevel                    slog.Level
 	logFormat                   string
+	// finishers complete the config from the flags that other files add.
+	finishers []func(*host.Config) error
 }
 
 func serveCommand() *cobra.Command {
@@ -50,6 +52,7 @@ KILN_ADMIN_TOKEN, or else is made at the first start and kept in DIR/admin-token
 	flags.SortFlags = false
 	flags.StringVar(&c.Backend.Store, "store", "", "sqlite:PATH, memory: or postgres://… (default sqlite:DIR/kiln.db)")
 	flags.StringVar(&c.Backend.ListenURL, "store-listen", "", `a direct PostgreSQL URL for LISTEN when --store is a pooler, or "off"`)
+	o.finishers = append(o.finishers, o.blobFlags(cmd), o.configFlags(cmd))
 	flags.StringVar(&c.Listen, "listen", c.Listen, "the address on which plugins answer")
 	flags.StringVar(&c.Admin, "admin", c.Admin, "the address of the API")
 	flags.StringVar(&c.PublicURL, "public-url", "", "the URL at which clients reach --listen")
@@ -144,6 +147,11 @@ func (o *serveOptions) hostConfig() (config host.Config, err error) {
 	config.Sandbox.MemoryBudget, config.Sandbox.CompileMemory = int64(o.memoryBudget), int64(o.compileMemory)
 	if config.Sandbox.Compiler, err = compiler(); err != nil {
 		return config, err
+	}
+	for _, finish := range o.finishers {
+		if err := finish(&config); err != nil {
+			return config, err
+		}
 	}
 	config.Token, err = operatorToken(o.folder)
 	return config, err

@@ -16,9 +16,17 @@ type Store interface {
 	Signals
 	KV
 	Queue
+	Blob
+	Auth
+	RateLimit
+	Schedule
+	PubSub
+	Config
 
 	// Sweeps lists the ways in which the store reclaims expired state.
 	Sweeps() []Sweep
+	// SigningKey returns the key with which every host signs URLs. The first candidate becomes that key.
+	SigningKey(ctx context.Context, candidate []byte) ([]byte, error)
 	// Now reads the store's clock, which also proves that the store answers.
 	Now(ctx context.Context) (time.Time, error)
 	// Close waits for commits in flight and releases the store. Later calls are unavailable.

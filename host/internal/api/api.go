@@ -61,6 +61,12 @@ func New(config Config) http.Handler {
 	a.pluginRoutes()
 	a.kvRoutes()
 	a.queueRoutes()
+	a.blobRoutes()
+	a.authRoutes()
+	a.ratelimitRoutes()
+	a.scheduleRoutes()
+	a.pubsubRoutes()
+	a.configRoutes()
 	return e
 }
 

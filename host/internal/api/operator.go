@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/kilnhost/kiln/primitives/capability"
 	"github.com/kilnhost/kiln/tenants"
 )
 
@@ -18,6 +19,14 @@ type Paged struct {
 func (a *api) operatorRoutes() {
 	register(a, route{id: "host-show", method: http.MethodGet, path: "/v1/host", role: roleRead, summary: "Describe this host"},
 		func(context.Context, *struct{}) (tenants.Host, error) { return a.Host, nil })
+
+	register(a, route{id: "host-capabilities", method: http.MethodGet, path: "/v1/capabilities", role: roleRead,
+		summary: "Describe each primitive as it is configured, and this host's clock"},
+		func(ctx context.Context, _ *struct{}) (capability.Reports, error) {
+			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+			defer cancel()
+			return a.Backend.Capabilities(ctx), nil
+		})
 
 	register(a, route{id: "host-maintain", method: http.MethodPost, path: "/v1/maintain", role: roleOperator, summary: "Reclaim expired state now"},
 		func(ctx context.Context, _ *struct{}) (tenants.Maintenance, error) { return a.Maintain(ctx), nil })

@@ -23,6 +23,10 @@ import (
 type Scope struct {
 	// Tenant owns the data. Without one, the primitives answer `not-configured`.
 	Tenant *primitives.Tenant
+	// Atomic stages the writes of an atomic call, and is nil in any other.
+	Atomic interface {
+		AfterCommit(bytes int, effect func(context.Context) error) error
+	}
 	// Grants reports whether the plugin may use a primitive, such as "kv" or "queue". Nil grants all.
 	Grants func(primitive string) bool
 	// Log receives the guest's log lines, which it must bound. Nil drops them.

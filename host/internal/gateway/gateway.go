@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,15 +17,20 @@ import (
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
 // Config is what a gateway needs.
 type Config struct {
+	Backend *primitives.Backend
 	Catalog *catalog.Catalog
 	Calls   *call.Path
 	// MaxBody bounds a request's body.
 	MaxBody plugins.Size
+	// Draining is closed when the host begins to shut down.
+	Draining <-chan struct{}
+	Logger   *slog.Logger
 }
 
 type gateway struct{ Config }
@@ -33,6 +39,11 @@ type gateway struct{ Config }
 func New(config Config) http.Handler {
 	g := &gateway{config}
 	e := echo.New()
+	// No tenant can be named "_kiln".
+	for path, handler := range map[string]http.Handler{"/_kiln/blob": g.blobHandler(), "/_kiln/events": g.eventsHandler()} {
+		e.Any(path, echo.WrapHandler(handler))
+		e.Any(path+"/*", echo.WrapHandler(handler))
+	}
 	// Every method and path is a plugin's to answer, and only this route takes methods that Echo
 	// does not know.
 	e.RouteNotFound("/*", func(c echo.Context) error {

@@ -68,3 +68,9 @@ CREATE TABLE kiln.logs (
     entry     bytea NOT NULL,
     PRIMARY KEY (tenant, number)
 );
+
+-- One row: the key with which every host signs URLs.
+CREATE TABLE kiln.signing_key (
+    one boolean PRIMARY KEY CHECK (one),
+    key bytea NOT NULL
+);

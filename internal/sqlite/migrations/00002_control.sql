@@ -67,3 +67,9 @@ CREATE TABLE logs (
     entry     BLOB NOT NULL,
     PRIMARY KEY (tenant, number)
 ) STRICT;
+
+-- One row: the key with which the host signs URLs.
+CREATE TABLE signing_key (
+    one INTEGER PRIMARY KEY CHECK (one = 1),
+    key BLOB NOT NULL
+) STRICT;

@@ -1,0 +1,5 @@
+package bindings
+
+type authHost struct{ *Scope }
+
+func (authHost) policy() policy { return policy{grant: "auth", blocks: true} }

@@ -1,0 +1,5 @@
+package bindings
+
+type configHost struct{ *Scope }
+
+func (configHost) policy() policy { return policy{grant: "config", blocks: true} }

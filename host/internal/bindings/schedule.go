@@ -1,0 +1,5 @@
+package bindings
+
+type scheduleHost struct{ *Scope }
+
+func (scheduleHost) policy() policy { return policy{grant: "schedule", blocks: true} }

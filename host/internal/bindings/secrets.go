@@ -1,0 +1,5 @@
+package bindings
+
+type secretsHost struct{ *Scope }
+
+func (secretsHost) policy() policy { return policy{grant: "secrets", blocks: true} }

@@ -1,0 +1,4 @@
+package driver
+
+// Blob is what a store does for package blob.
+type Blob interface{}

@@ -1,0 +1,4 @@
+package driver
+
+// Config is what a store does for package config.
+type Config interface{}

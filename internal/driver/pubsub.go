@@ -1,0 +1,4 @@
+package driver
+
+// PubSub is what a store does for package pubsub.
+type PubSub interface{}

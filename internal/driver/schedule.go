@@ -1,0 +1,4 @@
+package driver
+
+// Schedule is what a store does for package schedule.
+type Schedule interface{}
