@@ -14,6 +14,9 @@ tools=$PWD/.tools
 needs='
 postgres|postgresql|postgresql||everything on PostgreSQL
 pgbouncer|pgbouncer|pgbouncer||the pooler tests
+minio|minio-server|||the tests of blobs on S3
+valkey-server|valkey-server|valkey-server||the tests of streams on Valkey
+kcat||kcat||the check of Kafka topics against kcat
 wat2wasm|wabt|wabt||the tests with handwritten modules
 jco|||@bytecodealliance/jco@1.42.0|the check of the WIT against jco
 '
