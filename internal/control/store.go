@@ -34,7 +34,7 @@ type VersionStore interface {
 	// tenant does not have yet. Numbers are not used again after the plugin is deleted.
 	AddVersion(ctx context.Context, tenant, plugin string, spec []byte, files map[string][]byte) (number int, err error)
 	// Activate applies all of an activation or none of it, and gives the plugin a revision above
-	// every committed one. It fails with [NoVersion] or [QueueTaken].
+	// every committed one. It fails with [NoVersion] or [QueueTaken], or if a schedule is another's.
 	Activate(ctx context.Context, activation Activation) error
 	// Versions lists a plugin's versions, newest first, starting at the number from.
 	Versions(ctx context.Context, tenant, plugin string, from, limit int) ([]StoredVersion, error)
@@ -66,6 +66,8 @@ type Activation struct {
 	Number int
 	// Queues become the plugin's, with these policies. Those that it gives up get the default policy.
 	Queues map[string]driver.Policy
+	// Schedules replace the plugin's, by rules.DeclareSchedules.
+	Schedules []driver.NewSchedule
 }
 
 // NoVersion is the error for a version that does not exist, or with number 0, a plugin.

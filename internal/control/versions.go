@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/tenants"
@@ -54,6 +55,7 @@ func (p *Plane) Activate(ctx context.Context, activation Activation) error {
 	}
 	// An uncertain commit may have happened, and a hint too many does no harm.
 	defer p.store.Notify(changesChannel, "")
+	defer p.store.Notify(driver.ScheduleChannel, "")
 	return p.store.Activate(ctx, activation)
 }
 

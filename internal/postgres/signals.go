@@ -119,13 +119,18 @@ func (s *signals) flush(ctx context.Context) {
 	}
 	notifications := make([]string, len(unsent))
 	for i, signal := range unsent {
-		notifications[i] = fmt.Sprint(s.origin, " ", i, " ", base64.StdEncoding.EncodeToString([]byte(signal.channel+"\x00"+signal.payload)))
+		notifications[i] = s.encode(i, signal)
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	if _, err := s.pool.Exec(ctx, `SELECT pg_notify('kiln', n) FROM unnest($1::text[]) n`, notifications); err != nil {
 		s.logger.DebugContext(ctx, "signals to other hosts were lost", "count", len(unsent), "error", err)
 	}
+}
+
+// encode returns a signal's notification. Its serial is unique within one transaction.
+func (s *signals) encode(serial int, signal signal) string {
+	return fmt.Sprint(s.origin, " ", serial, " ", base64.StdEncoding.EncodeToString([]byte(signal.channel+"\x00"+signal.payload)))
 }
 
 // keepListening logs once when the connection is lost and once when it is back.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/driver/rules"
 	"github.com/kilnhost/kiln/plugins"
 )
 
@@ -50,6 +51,13 @@ func (s *Store) Activate(ctx context.Context, a control.Activation) error {
 		}
 		if !exists {
 			return control.NoVersion(a.Plugin, a.Number)
+		}
+		schedules, err := lockSchedules(ctx, tx, a.Tenant)
+		if err != nil {
+			return err
+		}
+		if err := rules.DeclareSchedules(ctx, schedules, a.Plugin, a.Schedules); err != nil {
+			return err
 		}
 		if err := takeQueues(ctx, tx, a); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/group"
+	"github.com/kilnhost/kiln/internal/driver/rules"
 	"github.com/kilnhost/kiln/plugins"
 )
 
@@ -51,6 +52,9 @@ func (s *Store) Activate(ctx context.Context, a control.Activation) error {
 		}
 		if !exists {
 			return control.NoVersion(a.Plugin, a.Number)
+		}
+		if err := rules.DeclareSchedules(ctx, scheduleTx{db: tx, tenant: a.Tenant}, a.Plugin, a.Schedules); err != nil {
+			return err
 		}
 		if err := tx.takeQueues(a); err != nil {
 			return err

@@ -20,8 +20,9 @@ const (
 // Handlers is what a guest says that it can handle.
 type Handlers struct {
 	HTTP bool `json:"http,omitempty"`
-	// Queues is sorted.
+	// Queues and Topics are sorted.
 	Queues []string `json:"queues,omitempty"`
+	Topics []string `json:"topics,omitempty"`
 }
 
 // Init is for [runtime.Source.Init]. It checks the guest's exports, has it warm up, and returns its
@@ -50,8 +51,10 @@ func InitWith(in *runtime.Instance, input []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	slices.Sort(handlers.Queues)
-	handlers.Queues = slices.Compact(handlers.Queues)
+	for _, names := range []*[]string{&handlers.Queues, &handlers.Topics} {
+		slices.Sort(*names)
+		*names = slices.Compact(*names)
+	}
 	return json.Marshal(handlers)
 }
 
@@ -65,6 +68,8 @@ func (h *Handlers) add(in *runtime.Instance, handler lifecycleHandler) error {
 		export, h.HTTP = httpHandlerHandleExport, true
 	case "job":
 		export, h.Queues = jobHandlerHandleExport, append(h.Queues, handler.Name)
+	case "message":
+		export, h.Topics = messageHandlerHandleExport, append(h.Topics, handler.Name)
 	default:
 		return fmt.Errorf("it has a handler for %.64q, which this host does not know; build with the SDK of this host's version", handler.Trigger)
 	}

@@ -15,9 +15,9 @@ import (
 //
 // A handler that the guest has.
 type lifecycleHandler struct {
-	// "http" or "job".
+	// "http", "job" or "message".
 	Trigger string
-	// The queue of a job handler. Empty for HTTP.
+	// The queue of a job handler, or the topic of a message handler. Empty for HTTP.
 	Name string
 }
 

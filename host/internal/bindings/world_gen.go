@@ -15,6 +15,8 @@ func Imports() []runtime.Import {
 		logImports(),
 		kvImports(),
 		queueImports(),
+		scheduleImports(),
+		pubsubImports(),
 		jobImports(),
 		httpImports(),
 	)
@@ -27,5 +29,6 @@ func exports() []abi.Export {
 		lifecycleExports(),
 		httpHandlerExports(),
 		jobHandlerExports(),
+		messageHandlerExports(),
 	)
 }

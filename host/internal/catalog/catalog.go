@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,12 +54,14 @@ type Catalog struct {
 	plugins   map[name]*entry
 	consumers map[name]*Version
 	onQueue   func(tenant, queue string)
+	onSwitch  []func(tenant, plugin string)
 }
 
 // name is a tenant's plugin or queue.
 type name struct{ tenant, name string }
 
 type entry struct {
+	plugin  name
 	serving *Version
 	// next is the active version while it is being prepared, and switched closes when that ends.
 	next     *Version
@@ -94,6 +98,19 @@ func (c *Catalog) OnQueue(callback func(tenant, queue string)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.onQueue = callback
+}
+
+// OnSwitch adds a callback for each plugin that there is now, and from then on for each whose serving
+// version changes or goes. Calls may overlap and come out of order, so it must ask [Catalog.Plugin] what
+// serves. A deploy waits for it.
+func (c *Catalog) OnSwitch(callback func(tenant, plugin string)) {
+	c.mu.Lock()
+	c.onSwitch = append(c.onSwitch, callback)
+	known := slices.Collect(maps.Keys(c.plugins))
+	c.mu.Unlock()
+	for _, plugin := range known {
+		callback(plugin.tenant, plugin.name)
+	}
 }
 
 // Plugin returns the version that serves, or nil.
@@ -181,7 +198,7 @@ func (c *Catalog) apply(change control.Change, prepare bool) {
 	c.mu.Lock()
 	e := c.plugins[key]
 	if e == nil {
-		e = &entry{}
+		e = &entry{plugin: key}
 		c.plugins[key] = e
 	}
 	e.next = next
@@ -218,7 +235,7 @@ func (c *Catalog) promote(e *entry, next *Version) {
 		c.mu.Unlock()
 		return
 	}
-	old, onQueue := e.serving, c.onQueue
+	old, onQueue, onSwitch := e.serving, c.onQueue, c.onSwitch
 	for _, queue := range queues(old) {
 		if c.consumers[queue] == old {
 			delete(c.consumers, queue)
@@ -232,6 +249,9 @@ func (c *Catalog) promote(e *entry, next *Version) {
 	old.Release()
 	for _, queue := range queues(next) {
 		onQueue(queue.tenant, queue.name)
+	}
+	for _, callback := range onSwitch {
+		callback(e.plugin.tenant, e.plugin.name)
 	}
 }
 

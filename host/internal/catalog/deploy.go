@@ -10,6 +10,7 @@ import (
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/schedule"
 	"github.com/kilnhost/kiln/runtime"
 )
 
@@ -85,6 +86,13 @@ func (c *Catalog) check(ctx context.Context, v *Version) (a control.Activation, 
 			return a, refuse(f.Code, "[[job]] %.80q: %s", job.Queue, f.Message)
 		}
 	}
+	for _, declared := range v.Manifest.Schedules {
+		stored, err := schedule.Stored(declared.Definition())
+		if f := fault.From(err); f != nil {
+			return a, refuse(f.Code, "[[schedule]] %.80q: %s", declared.Name, f.Message)
+		}
+		a.Schedules = append(a.Schedules, stored)
+	}
 	program, err := v.Program(ctx)
 	if err != nil {
 		return a, err
@@ -127,6 +135,13 @@ func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
 			return refuse(fault.Invalid, "queue %q has no handler: %s handles [%.500s]; "+
 				"register one during initialisation (in Go, call kiln.HandleJob(%[1]q, …) in init), or correct the [[job]]",
 				job.Queue, m.Module, strings.Join(registered.Queues, ", "))
+		}
+	}
+	for _, trigger := range m.Subscriptions {
+		if !slices.Contains(registered.Topics, trigger.Topic) {
+			return refuse(fault.Invalid, "topic %q has no handler: %s handles [%.500s]; "+
+				"register one during initialisation (in Go, call kiln.HandleMessage(%[1]q, …) in init), or correct the [[subscribe]]",
+				trigger.Topic, m.Module, strings.Join(registered.Topics, ", "))
 		}
 	}
 	return nil

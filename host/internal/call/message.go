@@ -1,0 +1,45 @@
+package call
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/pubsub"
+	"github.com/kilnhost/kiln/runtime"
+)
+
+// Message hands a message to a plugin, unless the host has no room for the call. A failure goes to
+// the plugin's log.
+func (p *Path) Message(ctx context.Context, version *catalog.Version, message pubsub.Message) (admitted bool) {
+	if p.config.Requests.Take(version.Tenant) != nil {
+		return false
+	}
+	defer p.config.Requests.Give(version.Tenant)
+	c, err := p.begin(ctx, version, plugins.LogEntry{})
+	if err == nil {
+		err = c.runMessage(ctx, message)
+	}
+	c.end(err)
+	return true
+}
+
+func (c *call) runMessage(ctx context.Context, message pubsub.Message) error {
+	deadline := c.deadline(c.version.Manifest.Limits.Timeout.Std())
+	if !c.program.IsCommand() {
+		return c.run(ctx, deadline, func(in *runtime.Instance) error { return bindings.HandleMessage(in, message) })
+	}
+	// A plain program would take a resync for an empty message.
+	if message.Kind == pubsub.KindResync {
+		return nil
+	}
+	input := []byte(message.Payload)
+	if message.Invalidation != nil {
+		input, _ = json.Marshal(message.Invalidation) // Strings always encode.
+	}
+	env := []string{"KILN_TOPIC=" + message.Topic, "KILN_MESSAGE_KIND=" + string(message.Kind)}
+	return c.runCommand(ctx, deadline, env, bytes.NewReader(input), &c.log.Stdout)
+}

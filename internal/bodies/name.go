@@ -1,0 +1,6 @@
+package bodies
+
+// Name names a schedule, a flag or a secret.
+type Name struct {
+	Name string `json:"name"`
+}

@@ -1,0 +1,149 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/primitives/fault"
+)
+
+const (
+	// A tick gives each of at most tickTenants one transaction, tickParallel at a time.
+	tickTenants, tickParallel = 1000, 4
+	// A transaction takes up batchSchedules, and takes no more once it has batchJobs or batchBytes.
+	batchSchedules, batchJobs, batchBytes = 100, 1000, 8 << 20
+	// markInterval keeps an idle store from being written at every tick.
+	markInterval = 10 * time.Second
+	maxRetryWait = time.Minute
+	// PollInterval is the longest wait that [Service.Tick] asks for, since a hint may be lost.
+	PollInterval = time.Second
+)
+
+// Tick turns due occurrences of every tenant into jobs, and returns how long to wait before the next
+// tick. Any number of hosts may tick at once. A schedule that fails stays due, keeps its error and
+// is tried again later; the error returned is the store's.
+func (s *Service) Tick(ctx context.Context) (wait time.Duration, err error) {
+	store := s.env.Store
+	agenda, err := store.ScheduleAgenda(ctx, tickTenants)
+	if err != nil {
+		return PollInterval, err
+	}
+	var work errgroup.Group
+	work.SetLimit(tickParallel)
+	for _, tenant := range agenda.Tenants {
+		work.Go(func() error { return s.tickTenant(ctx, tenant) })
+	}
+	if age := agenda.Now.Sub(agenda.LastTick); age >= markInterval || (len(agenda.Tenants) > 0 && age >= time.Second) {
+		work.Go(func() error { return store.MarkScheduleTick(ctx) })
+	}
+	switch err := work.Wait(); {
+	case err != nil:
+		return PollInterval, err
+	case len(agenda.Tenants) > 0:
+		return 0, nil
+	case agenda.Next.IsZero():
+		return PollInterval, nil
+	}
+	return min(agenda.Next.Sub(agenda.Now), PollInterval), nil
+}
+
+// OnChange calls hint, which must not block, when a tick may have work before its wait is over.
+func (s *Service) OnChange(hint func()) (stop func()) {
+	return s.env.Store.Listen(driver.ScheduleChannel, func(string) { hint() }, hint)
+}
+
+func isOutage(err error) bool {
+	return errors.Is(err, fault.Unavailable) || errors.Is(err, fault.Uncertain)
+}
+
+// tickTenant fires a batch in one commit. If that is refused, it finds the schedules to blame by
+// firing each alone.
+func (s *Service) tickTenant(ctx context.Context, tenant string) error {
+	awake := make(chan []driver.ScheduleRow, 1)
+	err := s.env.Store.ChangeSchedules(ctx, tenant, func(tx driver.ScheduleTx) error {
+		rows, err := tx.Awake(ctx, batchSchedules)
+		if err != nil {
+			return err
+		}
+		select {
+		case awake <- rows:
+		default:
+		}
+		return s.fire(ctx, tx, tenant, rows)
+	})
+	if err == nil || isOutage(err) || len(awake) == 0 {
+		return err
+	}
+	for _, row := range <-awake {
+		if err := s.fireAlone(ctx, tenant, row.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) fireAlone(ctx context.Context, tenant, name string) error {
+	ifAwake := func(do func(driver.ScheduleTx, driver.ScheduleRow) error) error {
+		return s.env.Store.ChangeSchedules(ctx, tenant, func(tx driver.ScheduleTx) error {
+			rows, err := tx.Named(ctx, name)
+			if len(rows) == 0 || rows[0].WakeAt().IsZero() || rows[0].WakeAt().After(tx.Now()) {
+				return err
+			}
+			return do(tx, rows[0])
+		})
+	}
+	err := ifAwake(func(tx driver.ScheduleTx, row driver.ScheduleRow) error {
+		return s.fire(ctx, tx, tenant, []driver.ScheduleRow{row})
+	})
+	if err == nil || isOutage(err) {
+		return err
+	}
+	failure := fault.From(err)
+	return ifAwake(func(tx driver.ScheduleTx, row driver.ScheduleRow) error {
+		if row.Failures == 0 {
+			s.env.Logger.WarnContext(ctx, "a schedule cannot fire", "tenant", tenant, "schedule", name, "error", failure.Message, "cause", failure.Cause)
+		}
+		row.RetryAt = tx.Now().Add(min(time.Second<<min(row.Failures, 10), maxRetryWait))
+		row.Failures, row.Error = row.Failures+1, failure.Message
+		return tx.Put(ctx, row)
+	})
+}
+
+// fire enqueues the rows' due occurrences and advances the rows.
+func (s *Service) fire(ctx context.Context, tx driver.ScheduleTx, tenant string, rows []driver.ScheduleRow) error {
+	var jobs []driver.NewJob
+	var advanced []driver.ScheduleRow
+	size := 0
+	for _, row := range rows {
+		if len(jobs) >= batchJobs || size >= batchBytes {
+			break
+		}
+		spec, err := specOf(&row)
+		if err != nil {
+			return err
+		}
+		run, next, err := plan(spec, row.NextAt, tx.Now(), s.limits.Grace)
+		if err != nil {
+			return err
+		}
+		for _, occurrence := range run {
+			job := jobOf(tenant, &row, spec, occurrence)
+			jobs, size, row.LastAt = append(jobs, job), size+job.Size(), occurrence
+		}
+		row.NextAt, row.RetryAt, row.Failures, row.Error = next, time.Time{}, 0, ""
+		if next.IsZero() {
+			row.ExpiresAt = tx.Now().Add(s.limits.Retention)
+		}
+		advanced = append(advanced, row)
+	}
+	if len(jobs) > 0 {
+		if err := tx.Enqueue(ctx, jobs); err != nil {
+			return err
+		}
+	}
+	return tx.Put(ctx, advanced...)
+}
