@@ -15,6 +15,7 @@ func Imports() []runtime.Import {
 		logImports(),
 		kvImports(),
 		queueImports(),
+		ratelimitImports(),
 		scheduleImports(),
 		pubsubImports(),
 		jobImports(),
