@@ -25,6 +25,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/gateway"
 	"github.com/kilnhost/kiln/host/internal/journal"
 	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/host/internal/relay"
 	"github.com/kilnhost/kiln/host/internal/scheduler"
 	"github.com/kilnhost/kiln/host/internal/subscriber"
 	"github.com/kilnhost/kiln/host/internal/worker"
@@ -178,6 +179,7 @@ func (h *Host) Run(ctx context.Context) error {
 	background(ctx, func(ctx context.Context) {
 		scheduler.Run(ctx, scheduler.Config{Backend: h.backend, Logger: config.Logger})
 	})
+	background(ctx, func(ctx context.Context) { relay.Run(ctx, relay.Config{Backend: h.backend, Logger: config.Logger}) })
 	roles.Go(func() error {
 		return h.serve(late, h.admin, api.New(api.Config{
 			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},

@@ -15,7 +15,7 @@ import (
 
 // Primitives returns the names that a manifest's grants may hold.
 func Primitives() []string {
-	return []string{"kv", "queue", "blob", "auth", "ratelimit", "schedule", "pubsub", "config", "flags", "secrets"}
+	return []string{"kv", "queue", "blob", "auth", "ratelimit", "schedule", "pubsub", "config", "flags", "secrets", "stream", "inbox", "sql"}
 }
 
 func invalid(format string, args ...any) error {

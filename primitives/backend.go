@@ -31,6 +31,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/ratelimit"
 	"github.com/kilnhost/kiln/primitives/schedule"
+	"github.com/kilnhost/kiln/primitives/sqldb"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
@@ -47,6 +48,8 @@ type Config struct {
 	Blobs blob.Options
 	// Config has the key of secrets, and overrides.
 	Config config.Options
+	// SQL says where tenants' own databases are.
+	SQL    sqldb.Options
 	Limits Limits
 	// PollInterval is how often the queues are polled while anyone waits for jobs. It bounds how
 	// late a delayed job or an expired lease is noticed, and defaults to 400 ms.
@@ -69,6 +72,7 @@ type Limits struct {
 	Schedule  schedule.Limits
 	PubSub    pubsub.Limits
 	Config    config.Limits
+	SQL       sqldb.Limits
 }
 
 // WithDefaults returns the limits that are in effect.
@@ -76,7 +80,7 @@ func (l Limits) WithDefaults() Limits {
 	return Limits{
 		KV: l.KV.WithDefaults(), Queue: l.Queue.WithDefaults(), Blob: l.Blob.WithDefaults(), Auth: l.Auth.WithDefaults(),
 		RateLimit: l.RateLimit.WithDefaults(), Schedule: l.Schedule.WithDefaults(), PubSub: l.PubSub.WithDefaults(),
-		Config: l.Config.WithDefaults(),
+		Config: l.Config.WithDefaults(), SQL: l.SQL.WithDefaults(),
 	}
 }
 
@@ -95,6 +99,7 @@ type Backend struct {
 	schedule  *schedule.Service
 	pubsub    *pubsub.Service
 	config    *config.Service
+	sql       *sqldb.Service
 	// services has those of the above that are open, in the order in which they opened.
 	services  []service
 	closeOnce sync.Once
@@ -146,7 +151,7 @@ func (b *Backend) openServices(ctx context.Context, c Config) error {
 		clock = time.Now
 	}
 	b.env = scope.Env{
-		Store: b.store, Profile: profile, Clock: clock, Signer: &scope.Signer{Key: key, Clock: clock},
+		Store: b.store, StoreURL: c.Store, Profile: profile, Clock: clock, Signer: &scope.Signer{Key: key, Clock: clock},
 		PublicURL: strings.TrimSuffix(c.PublicURL, "/"), Logger: c.Logger,
 	}
 	var failures error
@@ -162,6 +167,7 @@ func (b *Backend) openServices(ctx context.Context, c Config) error {
 	b.schedule = keep(schedule.Open(ctx, b.env, c.Limits.Schedule)).(*schedule.Service)
 	b.pubsub = keep(pubsub.Open(ctx, b.env, c.Limits.PubSub)).(*pubsub.Service)
 	b.config = keep(config.Open(ctx, b.env, c.Limits.Config, c.Config)).(*config.Service)
+	b.sql = keep(sqldb.Open(ctx, b.env, c.Limits.SQL, c.SQL)).(*sqldb.Service)
 	return failures
 }
 
@@ -172,11 +178,12 @@ type Services struct {
 	Config   *config.Service
 	Schedule *schedule.Service
 	PubSub   *pubsub.Service
+	SQL      *sqldb.Service
 }
 
 // Services returns the backend's services.
 func (b *Backend) Services() Services {
-	return Services{Blob: b.blob, Config: b.config, Schedule: b.schedule, PubSub: b.pubsub}
+	return Services{Blob: b.blob, Config: b.config, Schedule: b.schedule, PubSub: b.pubsub, SQL: b.sql}
 }
 
 func openStore(ctx context.Context, config Config) (driver.Store, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/ratelimit"
 	"github.com/kilnhost/kiln/primitives/schedule"
+	"github.com/kilnhost/kiln/primitives/sqldb"
 	"github.com/kilnhost/kiln/tenants"
 )
 
@@ -51,3 +52,6 @@ func (t *Tenant) PubSub() *pubsub.Handle { return t.backend.pubsub.Handle(t.scop
 
 // Config returns the tenant's share of package config.
 func (t *Tenant) Config() *config.Handle { return t.backend.config.Handle(t.scope) }
+
+// SQL returns the tenant's own database.
+func (t *Tenant) SQL() *sqldb.Handle { return t.backend.sql.Handle(t.scope) }

@@ -65,6 +65,7 @@ them they use the host that was started in this folder or one above it.`,
 	)
 	root.AddCommand(slices.Concat(
 		c.blobCommands(), c.authCommands(), c.ratelimitCommands(), c.scheduleCommands(), c.pubsubCommands(), c.configCommands(),
+		c.sqlCommands(),
 	)...)
 	return root
 }

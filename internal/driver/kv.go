@@ -66,6 +66,8 @@ type KeyWrite struct {
 
 	IfAbsent, IfPresent bool
 	IfVersion           int64 // zero for any
+	// Blind says that the caller of an increment does not want the sum.
+	Blind bool
 }
 
 // KeyResult is what came of a [KeyWrite].

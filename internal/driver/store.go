@@ -22,6 +22,9 @@ type Store interface {
 	Schedule
 	PubSub
 	Config
+	Commits
+	Streams
+	Databases
 
 	// Sweeps lists the ways in which the store reclaims expired state.
 	Sweeps() []Sweep

@@ -72,8 +72,7 @@ type kvTx struct{ querier }
 // LockKeys gives an absent key a placeholder row, of version 0, because there is otherwise nothing
 // to lock. StoreKeys replaces or deletes it. A conflict locks the row even though nothing is updated.
 func (tx kvTx) LockKeys(ctx context.Context, keys []driver.Key, versions int) (locked rules.LockedKeys, err error) {
-	tenants := column(keys, func(k *driver.Key) string { return k.Tenant })
-	names := column(keys, func(k *driver.Key) string { return k.Name })
+	tenants, names := keyColumns(keys)
 	var b pgx.Batch
 	b.Queue(`
 		INSERT INTO kiln.kv (tenant, key, version, value)

@@ -54,8 +54,13 @@ func (s *shared[In, Out]) commit(ctx context.Context, tenant string, items []In,
 		*bytes = append([]byte{}, *bytes...)
 		size += len(*bytes)
 	}
+	return s.commitOwned(ctx, tenant, items, group.Weight(len(items), size))
+}
+
+// commitOwned is commit for items that borrow nothing.
+func (s *shared[In, Out]) commitOwned(ctx context.Context, tenant string, items []In, weight int) ([]Out, error) {
 	c := &call[In, Out]{items: items}
-	if err := s.Do(ctx, tenant, group.Weight(len(items), size), c); err != nil {
+	if err := s.Do(ctx, tenant, weight, c); err != nil {
 		return nil, err
 	}
 	return c.results, nil

@@ -60,6 +60,7 @@ type Store struct {
 	keyWrites   *shared[driver.KeyWrite, driver.KeyResult]
 	enqueues    *shared[driver.NewJob, driver.Enqueued]
 	settlements *shared[driver.Settlement, error]
+	commits     *shared[*driver.Commit, driver.Committed]
 }
 
 var _ driver.Store = (*Store)(nil)
@@ -97,6 +98,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	s.keyWrites = share(s.commitKeyWrites)
 	s.enqueues = share(s.commitEnqueues)
 	s.settlements = share(s.commitSettlements)
+	s.commits = share(s.commitAll)
 	return s, nil
 }
 
@@ -160,6 +162,7 @@ func (s *Store) Close() error {
 		s.keyWrites.Close()
 		s.enqueues.Close()
 		s.settlements.Close()
+		s.commits.Close()
 		s.signals.close()
 		s.pool.Close()
 	})

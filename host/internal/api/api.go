@@ -67,6 +67,7 @@ func New(config Config) http.Handler {
 	a.scheduleRoutes()
 	a.pubsubRoutes()
 	a.configRoutes()
+	a.sqlRoutes()
 	return e
 }
 

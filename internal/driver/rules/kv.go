@@ -65,33 +65,72 @@ func WriteKeys(ctx context.Context, tx KVTx, writes []driver.KeyWrite) ([]driver
 	for i, write := range writes {
 		keys[i] = write.Key
 	}
-	slices.SortFunc(keys, compareKeys)
-	keys = slices.Compact(keys)
-	locked, err := tx.LockKeys(ctx, keys, len(writes))
+	locked, err := lockKeys(ctx, tx, keys, len(writes))
 	if err != nil {
 		return nil, err
 	}
+	results := make([]driver.KeyResult, len(writes))
+	for i, write := range writes {
+		results[i] = locked.write(write)
+	}
+	return results, tx.StoreKeys(ctx, locked.Rows)
+}
+
+// lockedKeys has no expired rows, and of its versions those that are still unused.
+type lockedKeys struct {
+	LockedKeys
+	sorted []driver.Key
+}
+
+func lockKeys(ctx context.Context, tx KVTx, keys []driver.Key, versions int) (locked lockedKeys, err error) {
+	slices.SortFunc(keys, CompareKeys)
+	locked.sorted = slices.Compact(keys)
+	locked.LockedKeys, err = tx.LockKeys(ctx, locked.sorted, versions)
 	for i := range locked.Rows {
 		if row := &locked.Rows[i]; row.Version == 0 || !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(locked.Now) {
 			row.remove()
 		}
 	}
-	results := make([]driver.KeyResult, len(writes))
-	for i, write := range writes {
-		at, _ := slices.BinarySearchFunc(keys, write.Key, compareKeys)
-		results[i] = locked.Rows[at].apply(write, locked.Versions[i], locked.Now)
-		results[i].Version = locked.Rows[at].Version
-	}
-	return results, tx.StoreKeys(ctx, locked.Rows)
+	return locked, err
 }
 
-func compareKeys(a, b driver.Key) int {
+func (l *lockedKeys) row(key driver.Key) *KeyRow {
+	at, _ := slices.BinarySearchFunc(l.sorted, key, CompareKeys)
+	return &l.Rows[at]
+}
+
+func (l *lockedKeys) write(write driver.KeyWrite) driver.KeyResult {
+	version := l.Versions[0]
+	l.Versions = l.Versions[1:]
+	return l.row(write.Key).Apply(write, version, l.Now)
+}
+
+// writeAll applies every write or, if one is refused, none.
+func (l *lockedKeys) writeAll(writes []driver.KeyWrite) error {
+	before := make([]KeyRow, len(writes))
+	for i, write := range writes {
+		before[i] = *l.row(write.Key)
+		if err := l.write(write).Err; err != nil {
+			for _, row := range slices.Backward(before[:i]) {
+				*l.row(row.Key) = row
+			}
+			refusal := fault.From(err)
+			return fault.New(refusal.Code, "adding to %.100q: %s", write.Name, refusal.Message)
+		}
+	}
+	return nil
+}
+
+// CompareKeys is the order in which keys are locked.
+func CompareKeys(a, b driver.Key) int {
 	return cmp.Or(cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.Name, b.Name))
 }
 
 func (row *KeyRow) remove() { *row = KeyRow{Key: row.Key, Change: KeyRemoved} }
 
-func (row *KeyRow) apply(write driver.KeyWrite, version int64, now time.Time) (result driver.KeyResult) {
+// Apply makes one write, under the given version if it stores a value.
+func (row *KeyRow) Apply(write driver.KeyWrite, version int64, now time.Time) (result driver.KeyResult) {
+	defer func() { result.Version = row.Version }()
 	present := row.Version != 0
 	if write.IfAbsent && present || write.IfPresent && !present || write.IfVersion != 0 && write.IfVersion != row.Version {
 		return result

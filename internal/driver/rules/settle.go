@@ -30,13 +30,13 @@ func Settle(ctx context.Context, tx SettleTx, settlements []driver.Settlement) (
 		numbers[i] = settlements[i].Job
 	}
 	refusals := make([]error, len(settlements))
-	_, err := change(ctx, tx, numbers, func(jobs map[int64]*Job, now time.Time) {
+	_, err := change(ctx, tx, numbers, func(jobs *lockedJobs) {
 		for i, settlement := range settlements {
-			switch job := jobs[settlement.Job]; {
+			switch job := jobs.byNumber[settlement.Job]; {
 			case job == nil || job.Tenant != settlement.Tenant:
 				refusals[i] = driver.LeaseLost()
-			case job.Token == settlement.Token && job.Finished == "" && job.LeaseUntil.After(now):
-				job.settle(settlement, now)
+			case jobs.holds(settlement.Receipt):
+				job.settle(settlement, jobs.now)
 			case !job.wasSettled(settlement):
 				refusals[i] = driver.LeaseLost()
 				if job.Finished == driver.Cancelled {
@@ -50,21 +50,21 @@ func Settle(ctx context.Context, tx SettleTx, settlements []driver.Settlement) (
 
 // Expire fails the attempt of each job whose lease has lapsed, and returns how many there were.
 func Expire(ctx context.Context, tx SettleTx, numbers []int64) (int, error) {
-	return change(ctx, tx, numbers, func(jobs map[int64]*Job, now time.Time) {
-		for _, job := range jobs {
-			job.expire(now)
+	return change(ctx, tx, numbers, func(jobs *lockedJobs) {
+		for _, job := range jobs.byNumber {
+			job.expire(jobs.now)
 		}
 	})
 }
 
 // Cancel cancels a job unless it has finished.
 func Cancel(ctx context.Context, tx SettleTx, number int64) (result driver.Cancellation, err error) {
-	_, err = change(ctx, tx, []int64{number}, func(jobs map[int64]*Job, now time.Time) {
-		job := jobs[number]
+	_, err = change(ctx, tx, []int64{number}, func(jobs *lockedJobs) {
+		job := jobs.byNumber[number]
 		if job == nil {
 			return
 		}
-		if job.expire(now); job.Finished == "" {
+		if job.expire(jobs.now); job.Finished == "" {
 			job.endLease()
 			job.Finished, result.Changed = driver.Cancelled, true
 		}
@@ -73,19 +73,39 @@ func Cancel(ctx context.Context, tx SettleTx, number int64) (result driver.Cance
 	return result, err
 }
 
-// change locks jobs, lets decide change them, and stores those that it changed with what follows
-// from that: notices and wakes. It returns how many changed.
-func change(ctx context.Context, tx SettleTx, numbers []int64, decide func(map[int64]*Job, time.Time)) (int, error) {
-	jobs, now, err := tx.LockJobs(ctx, slices.Compact(slices.Sorted(slices.Values(numbers))))
+// change locks jobs, lets decide change them, and stores them. It returns how many changed.
+func change(ctx context.Context, tx SettleTx, numbers []int64, decide func(*lockedJobs)) (int, error) {
+	locked, err := lockJobs(ctx, tx, numbers)
 	if err != nil {
 		return 0, err
 	}
-	byNumber := make(map[int64]*Job, len(jobs))
-	for i := range jobs {
-		byNumber[jobs[i].Job] = &jobs[i]
+	decide(&locked)
+	return locked.store(ctx, tx)
+}
+
+type lockedJobs struct {
+	all      []Job
+	byNumber map[int64]*Job
+	now      time.Time
+}
+
+func lockJobs(ctx context.Context, tx SettleTx, numbers []int64) (locked lockedJobs, err error) {
+	locked.all, locked.now, err = tx.LockJobs(ctx, slices.Compact(slices.Sorted(slices.Values(numbers))))
+	locked.byNumber = make(map[int64]*Job, len(locked.all))
+	for i := range locked.all {
+		locked.byNumber[locked.all[i].Job] = &locked.all[i]
 	}
-	decide(byNumber, now)
-	jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !job.changed })
+	return locked, err
+}
+
+func (l *lockedJobs) holds(receipt driver.Receipt) bool {
+	job := l.byNumber[receipt.Job]
+	return job != nil && job.Tenant == receipt.Tenant && job.Token == receipt.Token && job.Finished == "" && job.LeaseUntil.After(l.now)
+}
+
+// store stores the jobs that changed, with the notices and wakes that follow, and returns how many.
+func (l *lockedJobs) store(ctx context.Context, tx SettleTx) (int, error) {
+	jobs, now := slices.DeleteFunc(l.all, func(job Job) bool { return !job.changed }), l.now
 	if len(jobs) == 0 {
 		return 0, nil
 	}

@@ -11,6 +11,8 @@ import (
 // Env is what a backend gives each of its primitives.
 type Env struct {
 	Store driver.Store
+	// StoreURL may hold a password.
+	StoreURL string
 	// Profile describes whatever is kept in the store.
 	Profile capability.Report
 	// Clock is for what must not cost a query, such as a cache's ages. It is the store's own if that is

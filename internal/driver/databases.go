@@ -1,0 +1,4 @@
+package driver
+
+// Databases keeps which database each tenant has.
+type Databases interface{}
