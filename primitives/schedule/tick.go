@@ -63,22 +63,17 @@ func isOutage(err error) bool {
 // tickTenant fires a batch in one commit. If that is refused, it finds the schedules to blame by
 // firing each alone.
 func (s *Service) tickTenant(ctx context.Context, tenant string) error {
-	awake := make(chan []driver.ScheduleRow, 1)
-	err := s.env.Store.ChangeSchedules(ctx, tenant, func(tx driver.ScheduleTx) error {
-		rows, err := tx.Awake(ctx, batchSchedules)
-		if err != nil {
+	var awake []driver.ScheduleRow
+	err := s.env.Store.ChangeSchedules(ctx, tenant, func(tx driver.ScheduleTx) (err error) {
+		if awake, err = tx.Awake(ctx, batchSchedules); err != nil {
 			return err
 		}
-		select {
-		case awake <- rows:
-		default:
-		}
-		return s.fire(ctx, tx, tenant, rows)
+		return s.fire(ctx, tx, tenant, awake)
 	})
 	if err == nil || isOutage(err) || len(awake) == 0 {
 		return err
 	}
-	for _, row := range <-awake {
+	for _, row := range awake {
 		if err := s.fireAlone(ctx, tenant, row.Name); err != nil {
 			return err
 		}

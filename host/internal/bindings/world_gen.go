@@ -18,6 +18,9 @@ func Imports() []runtime.Import {
 		ratelimitImports(),
 		scheduleImports(),
 		pubsubImports(),
+		configImports(),
+		featureFlagsImports(),
+		secretsImports(),
 		jobImports(),
 		httpImports(),
 	)

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/joho/godotenv"
+)
+
+// maxDotenvBytes bounds a .env file.
+const maxDotenvBytes = 1 << 20
+
+// importDotenv stores the .env file that the first argument names.
+func importDotenv[Item any](in *invocation, store func(context.Context, []Item) error, item func(name, value string) Item) error {
+	content, err := readText(in.args[0], maxDotenvBytes)
+	if err != nil {
+		return err
+	}
+	values, err := parseDotenv(string(content))
+	if err != nil {
+		return fmt.Errorf("%s: %w; nothing was imported", in.args[0], err)
+	}
+	names, items := append([]string{}, slices.Sorted(maps.Keys(values))...), []Item{}
+	for _, name := range names {
+		items = append(items, item(name, values[name]))
+	}
+	if err := store(in.ctx, items); err != nil {
+		return err
+	}
+	return in.say(map[string][]string{"imported": names}, "Imported %d.", len(names))
+}
+
+// readText is readBounded for text.
+func readText(path string, limit int64) ([]byte, error) {
+	content, err := readBounded(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(text(bytes.NewReader(content)))
+}
+
+var dotenvReference = regexp.MustCompile(`\$\(?\{?([A-Z0-9_]+)`)
+
+// parseDotenv refuses what godotenv would silently change, and keeps values out of its errors.
+func parseDotenv(source string) (map[string]string, error) {
+	if !utf8.ValidString(source) || strings.Contains(source, "\x00") {
+		return nil, fmt.Errorf("it is not UTF-8 text; save it as UTF-8")
+	}
+	source = strings.ReplaceAll(source, "\r\n", "\n") + "\n"
+	values, err := godotenv.Unmarshal(source)
+	if err != nil {
+		return nil, explainDotenv(source, err)
+	}
+	// A reference to an unset variable becomes nothing. With each set to a mark, it shows.
+	mark, preset := rand.Text(), new(strings.Builder)
+	for _, reference := range dotenvReference.FindAllStringSubmatch(source, -1) {
+		fmt.Fprintf(preset, "%s=%s\n", reference[1], mark)
+	}
+	marked, err := godotenv.Unmarshal(preset.String() + source)
+	if err != nil {
+		return nil, explainDotenv(source, err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		switch {
+		case name == "" || strings.ContainsFunc(name, unicode.IsSpace):
+			return nil, fmt.Errorf("%.80q is not a variable's name; write each line as NAME=VALUE", name)
+		case marked[name] != values[name]:
+			return nil, fmt.Errorf("the value of %s has a $NAME that no earlier line sets; put the value in single quotes to keep the $", name)
+		}
+	}
+	return values, nil
+}
+
+// explainDotenv turns the rest of the file, which godotenv quotes, into a line number.
+func explainDotenv(source string, err error) error {
+	line := func(at int) int { return 1 + strings.Count(source[:min(max(at, 0), len(source))], "\n") }
+	if value, ok := strings.CutPrefix(err.Error(), "unterminated quoted value "); ok {
+		return fmt.Errorf("line %d opens a quote that is never closed", line(strings.LastIndex(source, value+"\n")))
+	}
+	_, quoted, _ := strings.Cut(err.Error(), " near ")
+	rest, _ := strconv.Unquote(quoted)
+	return fmt.Errorf("line %d is not NAME=VALUE, with a name of letters, digits, _ and dots", line(len(source)-len(rest)))
+}
