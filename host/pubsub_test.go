@@ -117,7 +117,10 @@ func TestBrowsersSubscribeWithASignedURL(t *testing.T) {
 	if len(said) != 4 || said[0] != "true" || said[2] != "true" {
 		t.Fatalf("the guest said %q", said)
 	}
-	response := Must(http.Get(said[1]))
+	response, err := http.Get(said[1])
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if response.Header.Get("Content-Type") != "text/event-stream" || response.Header.Get("Access-Control-Allow-Origin") != "*" {
 		t.Errorf("got %v", response.Header)

@@ -26,14 +26,14 @@ func TestTwoHostsMakeExactlyOneJobForEachSecond(t *testing.T) {
 	first, second := Start(t, config), Start(t, config)
 	tenant := second.As(t, first.NewTenant(t).Name)
 	start := Must(tenant.Schedule().Set(t.Context(), schedule.Definition{Name: "s", Cron: "* * * * * *", Queue: "ticks"})).NextAt
-	reaches := func(seconds time.Duration) {
+	reaches := func(span time.Duration) {
 		Eventually(t, "the schedule to fire", func() bool {
-			return Must(tenant.Schedule().Status(t.Context(), "s")).LastAt.Sub(start) >= seconds*time.Second
+			return Must(tenant.Schedule().Status(t.Context(), "s")).LastAt.Sub(start) >= span
 		})
 	}
-	reaches(4)
+	reaches(4 * time.Second)
 	first.Stop()
-	reaches(6)
+	reaches(6 * time.Second)
 	last := Must(tenant.Schedule().Pause(t.Context(), "s")).LastAt
 
 	var got, want []string

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -30,7 +31,7 @@ func importDotenv[Item any](in *invocation, store func(context.Context, []Item) 
 	if err != nil {
 		return fmt.Errorf("%s: %w; nothing was imported", in.args[0], err)
 	}
-	names, items := append([]string{}, slices.Sorted(maps.Keys(values))...), []Item{}
+	names, items := slices.Sorted(maps.Keys(values)), []Item{}
 	for _, name := range names {
 		items = append(items, item(name, values[name]))
 	}
@@ -54,12 +55,15 @@ var dotenvReference = regexp.MustCompile(`\$\(?\{?([A-Z0-9_]+)`)
 // parseDotenv refuses what godotenv would silently change, and keeps values out of its errors.
 func parseDotenv(source string) (map[string]string, error) {
 	if !utf8.ValidString(source) || strings.Contains(source, "\x00") {
-		return nil, fmt.Errorf("it is not UTF-8 text; save it as UTF-8")
+		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
-	source = strings.ReplaceAll(source, "\r\n", "\n") + "\n"
+	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source) + "\n"
 	values, err := godotenv.Unmarshal(source)
 	if err != nil {
 		return nil, explainDotenv(source, err)
+	}
+	if len(values) == 0 {
+		return nil, errors.New("it sets no variable")
 	}
 	// A reference to an unset variable becomes nothing. With each set to a mark, it shows.
 	mark, preset := rand.Text(), new(strings.Builder)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -82,7 +83,7 @@ func (f instantFlag) String() string { return cell(*f.Time) }
 
 func (f instantFlag) Set(text string) error {
 	if f.UnmarshalText([]byte(text)) != nil {
-		return fmt.Errorf("write a date, a time and an offset (RFC 3339), as in 2030-01-31T09:00:00Z or 2030-01-31T10:00:00+01:00")
+		return errors.New("write a date, a time and an offset (RFC 3339), as in 2030-01-31T09:00:00Z or 2030-01-31T10:00:00+01:00")
 	}
 	return nil
 }
