@@ -22,3 +22,15 @@ func onEveryStore(t *testing.T, suite func(*testing.T, conformance.Store)) {
 }
 
 func TestRateLimit(t *testing.T) { onEveryStore(t, conformance.RateLimit) }
+
+func TestBlobInTheStore(t *testing.T) {
+	onEveryStore(t, func(t *testing.T, store conformance.Store) { conformance.Blob(t, store, "") })
+}
+
+func TestBlobInAFolder(t *testing.T) {
+	conformance.Blob(t, conformance.Store{NewURL: testenv.SQLite}, "file:"+t.TempDir())
+}
+
+func TestBlobInS3(t *testing.T) {
+	conformance.Blob(t, conformance.Store{NewURL: testenv.Postgres, Shared: true}, testenv.Bucket(t))
+}
