@@ -34,3 +34,5 @@ func TestBlobInAFolder(t *testing.T) {
 func TestBlobInS3(t *testing.T) {
 	conformance.Blob(t, conformance.Store{NewURL: testenv.Postgres, Shared: true}, testenv.Bucket(t))
 }
+
+func TestAuth(t *testing.T) { onEveryStore(t, conformance.Auth) }
