@@ -322,6 +322,7 @@ func badObjectsAreRefused(t *trial) {
 		{func(r *request) { r.CacheControl = "a\r\nSet-Cookie: b" }, fault.Invalid, "cache_control"},
 		{func(r *request) { r.ContentDisposition = strings.Repeat("d", 1025) }, fault.Limit, "content_disposition"},
 		{func(r *request) { r.Metadata = map[string]string{"k": strings.Repeat("v", 4096)} }, fault.Limit, "metadata is 4097 bytes"},
+		{func(r *request) { r.Metadata = map[string]string{"a=b": ""} }, fault.Invalid, "equals sign"},
 		{func(r *request) { r.SHA256 = "abc" }, fault.Invalid, "64 hex digits"},
 		{func(r *request) { r.IfAbsent, r.IfMatch = true, "a" }, fault.Invalid, "never both"},
 	} {

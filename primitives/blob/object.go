@@ -38,6 +38,9 @@ func (a Attributes) check() error {
 	}
 	size := 0
 	for key, value := range a.Metadata {
+		if strings.Contains(key, "=") { // A query and a command line write NAME=VALUE.
+			return fault.New(fault.Invalid, "the metadata key %.80q has an equals sign, which a key may not", key)
+		}
 		size += len(key) + len(value)
 		err = cmp.Or(err, scope.Name("a metadata key", key, MaxMetadataBytes), scope.Text("a metadata value", value, MaxMetadataBytes))
 	}

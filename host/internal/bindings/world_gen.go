@@ -15,6 +15,7 @@ func Imports() []runtime.Import {
 		logImports(),
 		kvImports(),
 		queueImports(),
+		blobImports(),
 		ratelimitImports(),
 		scheduleImports(),
 		pubsubImports(),
