@@ -10,8 +10,8 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/kilnhost/kiln/sdk/go/blob"
 	"github.com/kilnhost/kiln/sdk/go/kiln"
-	"github.com/kilnhost/kiln/sdk/go/kv"
 	"github.com/kilnhost/kiln/sdk/go/queue"
 )
 
@@ -22,8 +22,7 @@ const (
 
 // photo is the payload of a job.
 type photo struct {
-	ID     string `json:"id"`
-	Chunks int    `json:"chunks"`
+	ID string `json:"id"`
 }
 
 // size is the result of a job.
@@ -54,13 +53,13 @@ The answer has a url. Fetch it for a thumbnail of at most %d by %[3]d pixels.
 
 func upload(w http.ResponseWriter, r *http.Request) {
 	p := photo{ID: rand.Text()}
-	var err error
-	p.Chunks, err = saveChunks(r.Context(), p.ID, http.MaxBytesReader(w, r.Body, maxUpload))
+	original, err := blob.Upload(r.Context(), "originals/"+p.ID, http.MaxBytesReader(w, r.Body, maxUpload))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		answerError(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the photo is over %d MiB", maxUpload>>20))
 		return
 	}
-	if err == nil && p.Chunks == 0 {
+	if err == nil && original.Size == 0 {
+		_ = blob.Delete(r.Context(), original.Key) // The answer is the same either way.
 		answerError(w, http.StatusBadRequest, "the body is empty; send a PNG or a JPEG")
 		return
 	}
@@ -78,27 +77,33 @@ func upload(w http.ResponseWriter, r *http.Request) {
 
 // makeThumbnail may run more than once for a photo, so each of its steps can be repeated.
 func makeThumbnail(ctx context.Context, _ *kiln.Job, p photo) (size, error) {
-	original, err := loadChunks(ctx, p.ID, p.Chunks)
+	original, found, err := blob.Get(ctx, "originals/"+p.ID)
 	if err != nil {
 		return size{}, err
 	}
-	thumbnail, bounds, err := shrink(original)
+	if !found {
+		return size{}, kiln.Permanent(errors.New("the photo has been deleted"))
+	}
+	thumbnail, bounds, err := shrink(original.Body)
 	if err != nil {
 		return size{}, kiln.Permanent(err)
 	}
-	slog.Info("made a thumbnail", "id", p.ID, "from", len(original), "to", len(thumbnail))
-	return bounds, kv.Set(ctx, "thumbnail:"+p.ID, thumbnail)
+	slog.Info("made a thumbnail", "id", p.ID, "from", original.Size, "to", len(thumbnail))
+	_, err = blob.Put(ctx, "thumbnails/"+p.ID, thumbnail, blob.ContentType(http.DetectContentType(thumbnail)))
+	return bounds, err
 }
 
 func download(w http.ResponseWriter, r *http.Request) {
 	id := r.PathValue("id")
-	thumbnail, made, err := kv.Get(r.Context(), "thumbnail:"+id)
-	if made {
-		_, _ = w.Write(thumbnail)
+	thumbnail, err := blob.Open(r.Context(), "thumbnails/"+id)
+	if err == nil {
+		w.Header().Set("Content-Type", thumbnail.Info.ContentType)
+		w.Header().Set("ETag", `"`+thumbnail.Info.ETag+`"`)
+		http.ServeContent(w, r, "", thumbnail.Info.ModifiedAt, thumbnail)
 		return
 	}
 	var job queue.JobStatus
-	if err == nil {
+	if errors.Is(err, kiln.ErrNotFound) {
 		job, err = queue.Status(r.Context(), queueName, id)
 	}
 	switch {

@@ -29,7 +29,7 @@ func TestPhotosBecomeThumbnails(t *testing.T) {
 		return hosttest.Get(t, accepted.URL)
 	}
 
-	noise := image.NewRGBA(image.Rect(0, 0, 800, 600)) // As a PNG it is larger than a KV value may be.
+	noise := image.NewRGBA(image.Rect(0, 0, 800, 600)) // As a PNG it is several chunks of a blob.
 	hosttest.Must(rand.NewChaCha8([32]byte{}).Read(noise.Pix))
 	var asPNG, asJPEG bytes.Buffer
 	if png.Encode(&asPNG, noise) != nil || jpeg.Encode(&asJPEG, noise, nil) != nil {

@@ -43,8 +43,8 @@ type Blob interface {
 	DeleteChunks(ctx context.Context, content Content, limit int) (int, error)
 }
 
-// InStore is the place of contents that are chunks in the store.
-const InStore = "store"
+// PlaceStore is the place of contents that are chunks in the store.
+const PlaceStore = "store"
 
 // Content names bytes that never change.
 type Content struct {

@@ -104,7 +104,7 @@ func Open(ctx context.Context, env scope.Env, limits Limits, options Options) (*
 	}
 	s := &Service{
 		env: env, store: env.Store, limits: limits, uploads: map[string]int{},
-		place: driver.InStore, places: map[string]driver.Bytes{driver.InStore: chunks.Bytes{Store: env.Store}},
+		place: driver.PlaceStore, places: map[string]driver.Bytes{driver.PlaceStore: chunks.Bytes{Store: env.Store}},
 	}
 	if options.URL == "" {
 		return s, nil
@@ -122,12 +122,12 @@ func (s *Service) Capability() []capability.Report {
 		limitations = []string{"Every host must mount the same folder."}
 	case s.place == inBucket:
 		limitations = []string{"S3 does not limit the size of a native upload; Kiln checks it on completion."}
-	case s.place == driver.InStore && !s.env.Profile.Durable:
+	case s.place == driver.PlaceStore && !s.env.Profile.Durable:
 		limitations = []string{"Whole objects are held in memory."}
 	}
 	report := s.env.Profile.Of("blob", limitations...)
 	report.Notifications, report.Streaming, report.Ranges, report.NativePresign = false, true, true, s.place == inBucket
-	if s.place != driver.InStore {
+	if s.place != driver.PlaceStore {
 		report.Backend = s.place
 	}
 	return []capability.Report{report}

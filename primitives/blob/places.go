@@ -14,7 +14,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
-// The places besides [driver.InStore]. Rows in the store have these names.
+// The places besides [driver.PlaceStore]. Rows in the store have these names.
 const inFolder, inBucket = "file", "s3"
 
 // openPlace refuses a bucket that is wrong, and accepts one that is only away.

@@ -102,7 +102,7 @@ func (w *Writer) commit() (Info, error) {
 		return Info{}, fault.New(fault.Invalid, "the body's SHA-256 is %s, and not the sha256 that was given; nothing was stored", digest)
 	}
 	d.SHA256 = digest
-	if d.Inline = w.content == nil && d.Place == driver.InStore; !d.Inline {
+	if d.Inline = w.content == nil && d.Place == driver.PlaceStore; !d.Inline {
 		if err := w.ready(); err != nil {
 			return Info{}, err
 		}

@@ -16,6 +16,7 @@ func Imports() []runtime.Import {
 		kvImports(),
 		queueImports(),
 		blobImports(),
+		authImports(),
 		ratelimitImports(),
 		scheduleImports(),
 		pubsubImports(),
