@@ -26,8 +26,8 @@ var shared struct {
 // Postgres returns the URL of an empty database, on a server that the test binary shares.
 func Postgres(t testing.TB) string {
 	t.Helper()
-	bin := postgresPrograms(t)
-	shared.once.Do(func() { shared.server, shared.err = newPostgres(bin, false) })
+	initdb := needPostgres(t)
+	shared.once.Do(func() { shared.server, shared.err = StartPostgres(initdb, false) })
 	if shared.err != nil {
 		t.Fatal(shared.err)
 	}
@@ -59,16 +59,20 @@ type PostgresServer struct {
 func NewPostgres(t testing.TB) *PostgresServer {
 	t.Helper()
 	_, benchmark := t.(*testing.B)
-	s, err := newPostgres(postgresPrograms(t), benchmark)
+	s, err := StartPostgres(needPostgres(t), benchmark)
 	if err != nil {
 		t.Fatal(err)
 	}
 	s.t = t
-	t.Cleanup(func() {
-		s.Stop()
-		s.workspace.remover.stop()
-	})
+	t.Cleanup(func() { _ = s.Close() })
 	return s
+}
+
+// Close stops the server and removes its data.
+func (s *PostgresServer) Close() error {
+	s.Stop()
+	s.workspace.remover.stop()
+	return nil
 }
 
 // URL names a database that is empty at first. It stays the same across restarts.
@@ -89,17 +93,19 @@ func (s *PostgresServer) url(database string) string {
 	return fmt.Sprintf("postgres://kiln:%s@%s/%s?sslmode=disable", s.password, s.address, database)
 }
 
-func postgresPrograms(t testing.TB) string {
+func needPostgres(t testing.TB) (initdb string) {
 	t.Helper()
 	Need(t, "sh")
-	initdb, err := filepath.EvalSymlinks(Need(t, "initdb"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return filepath.Dir(initdb)
+	return Need(t, "initdb")
 }
 
-func newPostgres(bin string, fsync bool) (s *PostgresServer, err error) {
+// StartPostgres starts the server that a path of initdb belongs to. It runs until it is closed or this
+// process ends.
+func StartPostgres(program string, fsync bool) (s *PostgresServer, err error) {
+	if program, err = filepath.EvalSymlinks(program); err != nil {
+		return nil, err
+	}
+	bin := filepath.Dir(program)
 	s = &PostgresServer{bin: bin, fsync: fsync, password: rand.Text()}
 	if s.workspace, err = newWorkspace(); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,19 +30,27 @@ func Root(t testing.TB) string {
 // Without it the test is skipped, or fails if CI is "true".
 func Need(t testing.TB, program string) string {
 	t.Helper()
+	path, err := Find(Root(t), program)
+	if err != nil {
+		missing(t, err.Error())
+	}
+	return path
+}
+
+// Find is [Need] outside a test, for the repository at root.
+func Find(root, program string) (string, error) {
 	candidates := []string{program}
-	for _, pattern := range []string{filepath.Join(Root(t), ".tools", "*", "bin"), "/usr/lib/postgresql/*/bin", "/usr/sbin"} {
+	for _, pattern := range []string{filepath.Join(root, ".tools", "*", "bin"), "/usr/lib/postgresql/*/bin", "/usr/sbin"} {
 		found, _ := filepath.Glob(filepath.Join(pattern, program))
 		slices.Reverse(found) // The newest version first.
 		candidates = append(candidates, found...)
 	}
 	for _, candidate := range candidates {
 		if path, err := exec.LookPath(candidate); err == nil {
-			return path
+			return path, nil
 		}
 	}
-	missing(t, program+" is not installed: put it on PATH or under .tools/NAME/bin")
-	return ""
+	return "", fmt.Errorf("%s is not installed: put it on PATH or under .tools/NAME/bin", program)
 }
 
 func missing(t testing.TB, why string) {
