@@ -22,7 +22,7 @@ import (
 // compilerArgument makes this program a compiler child.
 const compilerArgument = "compile"
 
-func rows() []row { return sandboxRows() }
+func rows() []row { return append(sandboxRows(), blobMemoryRow()) }
 
 func main() {
 	if len(os.Args) == 2 && os.Args[1] == compilerArgument {
@@ -47,7 +47,7 @@ func run() (err error) {
 	}
 	plan := effort{rounds: max(*rounds, 5), round: 500 * time.Millisecond}
 	if *quick {
-		plan = effort{rounds: 1}
+		plan = effort{rounds: 1, quick: true}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
@@ -61,7 +61,10 @@ func run() (err error) {
 	for _, r := range chosen {
 		fmt.Fprintln(os.Stderr, "measuring", r.name)
 		res, err := r.measure(ctx, dir, plan)
-		if err != nil {
+		if errors.Is(err, errCannotRun) && *only == "" && os.Getenv("CI") != "true" {
+			fmt.Fprintf(os.Stderr, "SKIPPED: %s: %v\n", r.name, err)
+			continue
+		} else if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 		results = append(results, res)

@@ -15,11 +15,31 @@ type result struct {
 	Work   string  `json:"work"`
 	Beside string  `json:"beside"`
 	Rounds int     `json:"rounds"`
-	Kiln   summary `json:"kiln_seconds"`
-	Other  summary `json:"beside_seconds"`
+	Kiln   summary `json:"kiln_seconds,omitzero"`
+	Other  summary `json:"beside_seconds,omitzero"`
 	// Ratio is Kiln's time over the other's, round by round.
-	Ratio  summary `json:"time_ratio"`
+	Ratio  summary `json:"time_ratio,omitzero"`
 	Target target  `json:"target"`
+	// Amounts are all that a row has if it compares no times.
+	Amounts []amount `json:"amounts,omitempty"`
+}
+
+// amount is a measurement that stands alone.
+type amount struct {
+	Of    string  `json:"of"`
+	Value float64 `json:"value"`
+	Unit  string  `json:"unit"`
+	// Below is the target, if there is one.
+	Below float64 `json:"below,omitempty"`
+}
+
+var outcome = map[bool]string{true: "met", false: "MISSED"}
+
+func (a amount) verdict() string {
+	if a.Below == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("< %g %s: %s", a.Below, a.Unit, outcome[a.Value < a.Below])
 }
 
 type summary struct {
@@ -53,7 +73,6 @@ func (r result) ratio() string {
 }
 
 func (r result) verdict() string {
-	outcome := map[bool]string{true: "met", false: "MISSED"}
 	switch t := r.Target; {
 	case t.Faster > 0:
 		return fmt.Sprintf("≥ %gx: %s", t.Faster, outcome[1/r.Ratio.Median >= t.Faster])
@@ -71,12 +90,19 @@ func machine() string {
 func printTable(w io.Writer, results []result, judge bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintf(table, "%s\nROW\tWORK\tKILN\tBESIDE\t\tRATIO\tTARGET\n", machine())
-	for _, r := range results {
-		verdict := "not judged"
-		if judge {
-			verdict = r.verdict()
+	judged := func(verdict string) string {
+		if !judge {
+			return "not judged"
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Name, r.Work, r.Kiln.duration(), r.Beside, r.Other.duration(), r.ratio(), verdict)
+		return verdict
+	}
+	for _, r := range results {
+		for _, a := range r.Amounts {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%.4g %s\t\t\t\t%s\n", r.Name, a.Of, a.Value, a.Unit, judged(a.verdict()))
+		}
+		if r.Amounts == nil {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Name, r.Work, r.Kiln.duration(), r.Beside, r.Other.duration(), r.ratio(), judged(r.verdict()))
+		}
 	}
 	return table.Flush()
 }

@@ -12,7 +12,12 @@ type row struct {
 	name, work, beside string
 	target             target
 	setUp              func(*fixture) (kiln, other side, err error)
+	// gauge replaces setUp in a row that reports amounts, and compares no times.
+	gauge func(f *fixture, quick bool) ([]amount, error)
 }
+
+// errCannotRun marks a row for which this machine lacks something.
+var errCannotRun = errors.New("the row cannot run here")
 
 // side does the row's work n times and checks each result. It returns the time that counts, so it
 // can leave out its own preparation.
@@ -52,6 +57,7 @@ func (f *fixture) onClose(closer func() error) { f.closers = append(f.closers, c
 type effort struct {
 	rounds int
 	round  time.Duration
+	quick  bool
 }
 
 // turnsPerRound is how often the sides alternate within a round, if their operations are short
@@ -65,6 +71,10 @@ func (r row) measure(ctx context.Context, dir string, plan effort) (res result, 
 			err = errors.Join(err, closer())
 		}
 	}()
+	if r.gauge != nil {
+		amounts, err := r.gauge(f, plan.quick)
+		return result{Name: r.name, Work: r.work, Rounds: 1, Amounts: amounts}, err
+	}
 	var sides [2]side
 	if sides[0], sides[1], err = r.setUp(f); err != nil {
 		return res, err

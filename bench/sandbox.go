@@ -16,13 +16,13 @@ func sandboxRows() []row {
 	allocate := task{goGuest, "allocate", work.Allocate}
 	const json = "Go JSON guest"
 	return []row{
-		{"clean-new", json + ", clean start", "a new instance", target{Faster: 25}, pair(serve.clean, serve.plainNew)},
-		{"clean-reuse", json + ", clean start", "reuse", target{Slower: 1.5}, pair(serve.clean, serve.reused)},
-		{"fuel-json", json + ", reuse", "not instrumented", target{Slower: 1.2}, pair(serve.reused, serve.plainReused)},
-		{"fuel-loop", "Go CPU loop, reuse", "not instrumented", target{Slower: 1.2}, pair(loop.reused, loop.plainReused)},
-		{"fuel-bare-loop", "the loop in bare Wasm, reuse", "not instrumented", target{Slower: 1.2}, pair(bareLoop.reused, bareLoop.plainReused)},
-		{"allocate", "16 MiB a call, clean start", "reuse", target{Slower: 2}, pair(allocate.clean, allocate.reused)},
-		{"reload", json + ", unloaded", "a cold compile", target{Faster: 20}, pair(serve.unloaded, serve.cold)},
+		{"clean-new", json + ", clean start", "a new instance", target{Faster: 25}, pair(serve.clean, serve.plainNew), nil},
+		{"clean-reuse", json + ", clean start", "reuse", target{Slower: 1.5}, pair(serve.clean, serve.reused), nil},
+		{"fuel-json", json + ", reuse", "not instrumented", target{Slower: 1.2}, pair(serve.reused, serve.plainReused), nil},
+		{"fuel-loop", "Go CPU loop, reuse", "not instrumented", target{Slower: 1.2}, pair(loop.reused, loop.plainReused), nil},
+		{"fuel-bare-loop", "the loop in bare Wasm, reuse", "not instrumented", target{Slower: 1.2}, pair(bareLoop.reused, bareLoop.plainReused), nil},
+		{"allocate", "16 MiB a call, clean start", "reuse", target{Slower: 2}, pair(allocate.clean, allocate.reused), nil},
+		{"reload", json + ", unloaded", "a cold compile", target{Faster: 20}, pair(serve.unloaded, serve.cold), nil},
 	}
 }
 
