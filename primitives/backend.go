@@ -17,6 +17,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/kilnhost/kiln/internal/commit"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/postgres"
 	"github.com/kilnhost/kiln/internal/sqlite"
@@ -25,6 +26,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/capability"
 	"github.com/kilnhost/kiln/primitives/config"
 	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/inbox"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/kv"
 	"github.com/kilnhost/kiln/primitives/pubsub"
@@ -32,6 +34,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/ratelimit"
 	"github.com/kilnhost/kiln/primitives/schedule"
 	"github.com/kilnhost/kiln/primitives/sqldb"
+	"github.com/kilnhost/kiln/primitives/stream"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
@@ -48,6 +51,8 @@ type Config struct {
 	Blobs blob.Options
 	// Config has the key of secrets, and overrides.
 	Config config.Options
+	// Streams names the Redis and Kafka that hold new streams in place of the store.
+	Streams stream.Options
 	// SQL says where tenants' own databases are.
 	SQL    sqldb.Options
 	Limits Limits
@@ -73,6 +78,9 @@ type Limits struct {
 	PubSub    pubsub.Limits
 	Config    config.Limits
 	SQL       sqldb.Limits
+	Stream    stream.Limits
+	Inbox     inbox.Limits
+	Atomic    AtomicLimits
 }
 
 // WithDefaults returns the limits that are in effect.
@@ -80,7 +88,8 @@ func (l Limits) WithDefaults() Limits {
 	return Limits{
 		KV: l.KV.WithDefaults(), Queue: l.Queue.WithDefaults(), Blob: l.Blob.WithDefaults(), Auth: l.Auth.WithDefaults(),
 		RateLimit: l.RateLimit.WithDefaults(), Schedule: l.Schedule.WithDefaults(), PubSub: l.PubSub.WithDefaults(),
-		Config: l.Config.WithDefaults(), SQL: l.SQL.WithDefaults(),
+		Config: l.Config.WithDefaults(), SQL: l.SQL.WithDefaults(), Stream: l.Stream.WithDefaults(), Inbox: l.Inbox.WithDefaults(),
+		Atomic: l.Atomic.WithDefaults(),
 	}
 }
 
@@ -100,6 +109,8 @@ type Backend struct {
 	pubsub    *pubsub.Service
 	config    *config.Service
 	sql       *sqldb.Service
+	streams   *stream.Service
+	atomic    *commit.Runner
 	// services has those of the above that are open, in the order in which they opened.
 	services  []service
 	closeOnce sync.Once
@@ -117,11 +128,14 @@ func Open(ctx context.Context, config Config) (*Backend, error) {
 	if err := cmp.Or(
 		config.Limits.KV.Check(),
 		config.Limits.Queue.Check(),
+		config.Limits.Stream.Check(),
+		config.Limits.Atomic.check(),
 		scope.Duration("PollInterval", wire.Duration(config.PollInterval), 24*time.Hour),
 	); err != nil {
 		return nil, err
 	}
 	config.Limits = config.Limits.WithDefaults()
+	config.PollInterval = cmp.Or(config.PollInterval, 400*time.Millisecond)
 	config.Logger = cmp.Or(config.Logger, slog.Default())
 	if config.TracerProvider == nil {
 		config.TracerProvider = otel.GetTracerProvider()
@@ -133,7 +147,7 @@ func Open(ctx context.Context, config Config) (*Backend, error) {
 	b := &Backend{
 		store: store, limits: config.Limits, logger: config.Logger,
 		tracer: config.TracerProvider.Tracer("github.com/kilnhost/kiln/primitives"),
-		queues: queue.NewService(store, config.Limits.Queue, cmp.Or(config.PollInterval, 400*time.Millisecond), config.Logger),
+		queues: queue.NewService(store, config.Limits.Queue, config.PollInterval, config.Logger),
 	}
 	if err := b.openServices(ctx, config); err != nil {
 		return nil, errors.Join(err, b.Close())
@@ -168,6 +182,8 @@ func (b *Backend) openServices(ctx context.Context, c Config) error {
 	b.pubsub = keep(pubsub.Open(ctx, b.env, c.Limits.PubSub)).(*pubsub.Service)
 	b.config = keep(config.Open(ctx, b.env, c.Limits.Config, c.Config)).(*config.Service)
 	b.sql = keep(sqldb.Open(ctx, b.env, c.Limits.SQL, c.SQL)).(*sqldb.Service)
+	b.streams = keep(b.openStreams(c)).(*stream.Service)
+	b.atomic = &commit.Runner{Store: b.store, Limits: commit.Limits(c.Limits.Atomic), Clock: clock, Logger: c.Logger}
 	return failures
 }
 

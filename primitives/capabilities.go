@@ -27,6 +27,7 @@ func (b *Backend) Capabilities(ctx context.Context) capability.Reports {
 	keys := b.env.Profile.Of("kv")
 	keys.Notifications = false
 	reports := capability.Reports{Primitives: []capability.Report{keys, b.env.Profile.Of("queue", "Delivery is at least once.")}}
+	reports.Primitives = append(reports.Primitives, b.env.Profile.Of("inbox", "Effects outside the store can repeat."))
 	for _, s := range b.services {
 		reports.Primitives = append(reports.Primitives, s.Capability()...)
 	}

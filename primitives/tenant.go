@@ -1,9 +1,12 @@
 package primitives
 
 import (
+	"github.com/kilnhost/kiln/internal/commit"
+	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/auth"
 	"github.com/kilnhost/kiln/primitives/blob"
 	"github.com/kilnhost/kiln/primitives/config"
+	"github.com/kilnhost/kiln/primitives/inbox"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/kv"
 	"github.com/kilnhost/kiln/primitives/pubsub"
@@ -11,6 +14,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/ratelimit"
 	"github.com/kilnhost/kiln/primitives/schedule"
 	"github.com/kilnhost/kiln/primitives/sqldb"
+	"github.com/kilnhost/kiln/primitives/stream"
 	"github.com/kilnhost/kiln/tenants"
 )
 
@@ -18,22 +22,41 @@ import (
 type Tenant struct {
 	backend *Backend
 	scope   scope.Scope
+	// stage is nil outside [Tenant.Atomic].
+	stage *commit.Stage
+}
+
+func (t *Tenant) store() driver.Store {
+	if t.stage != nil {
+		return t.stage
+	}
+	return t.backend.store
 }
 
 // Tenant binds a tenant, without touching the store. If the name is not a lowercase DNS label,
 // every call of its handles fails with fault.Invalid.
 func (b *Backend) Tenant(name string) *Tenant {
-	return &Tenant{b, scope.Scope{Tenant: name, Refusal: tenants.CheckName("tenant", name), Tracer: b.tracer, Logger: b.logger}}
+	return &Tenant{backend: b, scope: scope.Scope{Tenant: name, Refusal: tenants.CheckName("tenant", name), Tracer: b.tracer, Logger: b.logger}}
 }
 
 // Name returns the tenant's name.
 func (t *Tenant) Name() string { return t.scope.Tenant }
 
 // KV returns the tenant's keys.
-func (t *Tenant) KV() *kv.Handle { return kv.NewHandle(t.scope, t.backend.store, t.backend.limits.KV) }
+func (t *Tenant) KV() *kv.Handle { return kv.NewHandle(t.scope, t.store(), t.backend.limits.KV) }
 
 // Queue returns the tenant's queues.
-func (t *Tenant) Queue() *queue.Handle { return t.backend.queues.Handle(t.scope) }
+func (t *Tenant) Queue() *queue.Handle { return t.backend.queues.Handle(t.scope).On(t.store()) }
+
+// Stream returns the tenant's streams.
+func (t *Tenant) Stream() *stream.Handle {
+	return t.backend.streams.Handle(t.scope, t.store(), t.IsAtomic())
+}
+
+// Inbox returns what the tenant's consumers have handled.
+func (t *Tenant) Inbox() *inbox.Handle {
+	return inbox.NewHandle(t.scope, t.store(), t.backend.limits.Inbox)
+}
 
 // Blob returns the tenant's share of package blob.
 func (t *Tenant) Blob() *blob.Handle { return t.backend.blob.Handle(t.scope) }

@@ -1,10 +1,13 @@
 package driver
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/kilnhost/kiln/primitives/fault"
 )
@@ -166,4 +169,14 @@ func (d Document) Scan(stored any) error {
 func (d Document) Bytes() []byte {
 	encoded, _ := json.Marshal(d.Value) // Kiln's own structs always encode.
 	return encoded
+}
+
+// AddHeader puts another producer's header into metadata. One that is not text goes in as base64,
+// under its name and "-bin".
+func AddHeader(metadata map[string]string, name string, value []byte) {
+	if utf8.Valid(value) && !bytes.Contains(value, []byte{0}) {
+		metadata[name] = string(value)
+	} else {
+		metadata[name+"-bin"] = base64.StdEncoding.EncodeToString(value)
+	}
 }

@@ -116,9 +116,11 @@ type AckLog interface {
 	Span(ctx context.Context, stream *Stream) (length int64, last EntryID, err error)
 	// Before returns an id that only the entries no older than the instant are past.
 	Before(ctx context.Context, stream *Stream, at time.Time) (EntryID, error)
-	// TrimEntries removes the entries up to and including an id that are not among the newest keep.
+	// TrimEntries removes the entries up to and including an id or, with a keep, all but the newest so many.
 	TrimEntries(ctx context.Context, stream *Stream, through EntryID, keep int64) (int64, error)
 
+	// Open prepares for a new group, which begins past its Start.
+	Open(ctx context.Context, stream *Stream, group *Group) error
 	// Position makes a group's next delivery the first entry past an id, and forgets what is pending.
 	Position(ctx context.Context, stream *Stream, group *Group, after EntryID) error
 	// Forget removes what the log keeps of a group.

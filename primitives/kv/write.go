@@ -94,6 +94,13 @@ func (h *Handle) Increment(ctx context.Context, request IncrementRequest) (Incre
 	return IncrementResult{Value: result.Number, Version: result.Version}, err
 }
 
+// Add is [Handle.Increment] without the sum. In an atomic call it does not read the key, so calls that
+// add to one counter never conflict, and a value that is no number fails the commit.
+func (h *Handle) Add(ctx context.Context, request IncrementRequest) error {
+	_, err := h.write(ctx, "kv.add", request.Key, nil, driver.KeyWrite{Op: driver.IncrementKey, By: request.By, TTL: request.TTL.Std(), Blind: true})
+	return err
+}
+
 // ExpireRequest gives a key a new TTL.
 type ExpireRequest struct {
 	Key string        `json:"key"`

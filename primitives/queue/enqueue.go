@@ -5,9 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"go.opentelemetry.io/otel/propagation"
-	"go.opentelemetry.io/otel/trace"
-
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -77,11 +74,7 @@ func (h *Handle) EnqueueMany(ctx context.Context, requests []EnqueueRequest) (En
 }
 
 func (h *Handle) enqueue(ctx context.Context, requests []EnqueueRequest) ([]EnqueueResult, error) {
-	var carrier propagation.MapCarrier
-	if trace.SpanContextFromContext(ctx).IsValid() {
-		carrier = propagation.MapCarrier{}
-		propagation.TraceContext{}.Inject(ctx, carrier)
-	}
+	carrier := scope.Trace(ctx)
 	results := make([]EnqueueResult, len(requests))
 	jobs, places := sift(requests,
 		func(request EnqueueRequest) (driver.NewJob, error) { return h.newJob(request, carrier) },
@@ -112,7 +105,7 @@ func (h *Handle) newJob(r EnqueueRequest, trace map[string]string) (driver.NewJo
 		scope.Duration("dedup_window", r.DedupWindow, MaxDelay),
 		scope.Count("max_attempts", r.MaxAttempts, maxCount),
 		scope.Count("concurrency_limit", r.ConcurrencyLimit, maxCount),
-		h.checkMetadata(r.Metadata))
+		scope.Metadata(r.Metadata, h.limits.MetadataBytes))
 	switch {
 	case err != nil:
 		return driver.NewJob{}, err
@@ -134,13 +127,4 @@ func (h *Handle) newJob(r EnqueueRequest, trace map[string]string) (driver.NewJo
 		job.ID = h.ids.Next()
 	}
 	return job, nil
-}
-
-func (h *Handle) checkMetadata(metadata map[string]string) (err error) {
-	size := 0
-	for key, value := range metadata {
-		size += len(key) + len(value)
-		err = cmp.Or(err, scope.Name("a metadata key", key, MaxNameBytes), scope.Text("a metadata value", value, h.limits.MetadataBytes))
-	}
-	return cmp.Or(scope.Size("metadata", size, h.limits.MetadataBytes), err)
 }

@@ -108,6 +108,13 @@ func (s *Service) Handle(tenant scope.Scope) *Handle {
 	return &Handle{scope: tenant, store: s.store, limits: &s.limits, ids: &s.ids, watcher: s.watcher}
 }
 
+// On returns the handle on another store, which is an atomic call's. It is for package primitives.
+func (h *Handle) On(store driver.Store) *Handle {
+	moved := *h
+	moved.store = store
+	return &moved
+}
+
 // Handle is one tenant's queues. It is safe for concurrent use, and its errors are *fault.Error.
 type Handle struct {
 	scope   scope.Scope

@@ -3,7 +3,6 @@ package queue
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -130,7 +129,7 @@ func (h *Handle) newSettlement(s Settlement) (driver.Settlement, error) {
 		settlement.Result, s.Delay = s.Result, nil
 		err = scope.Size("result", len(s.Result), h.limits.ResultBytes)
 	case Nack:
-		settlement.Error = printable(s.Error)
+		settlement.Error = scope.Printable(s.Error, MaxErrorBytes)
 		if s.Permanent {
 			settlement.Outcome = driver.Kill
 		}
@@ -146,15 +145,4 @@ func (h *Handle) newSettlement(s Settlement) (driver.Settlement, error) {
 		err = cmp.Or(err, scope.Duration("delay", *s.Delay, MaxDelay))
 	}
 	return settlement, cmp.Or(err, receiptErr)
-}
-
-// printable makes an error's text fit to store and show. A failure is never refused for its text.
-func printable(text string) string {
-	const replacement, ellipsis = "\uFFFD", "…"
-	text = text[:min(len(text), 2*MaxErrorBytes)]
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, replacement), "\x00", replacement)
-	if len(text) > MaxErrorBytes {
-		text = strings.ToValidUTF8(text[:MaxErrorBytes-len(ellipsis)], "") + ellipsis
-	}
-	return text
 }

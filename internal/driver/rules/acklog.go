@@ -88,6 +88,9 @@ func (l AckLog) Position(ctx context.Context, stream *driver.Stream, group *driv
 	})
 }
 
+// Open implements [driver.AckLog]. The group's definition is all that it takes.
+func (AckLog) Open(context.Context, *driver.Stream, *driver.Group) error { return nil }
+
 // Forget implements [driver.AckLog]. All of it goes with the group's definition.
 func (AckLog) Forget(context.Context, *driver.Stream, *driver.Group) error { return nil }
 

@@ -1,0 +1,65 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/kilnhost/kiln/internal/driver"
+)
+
+// sendTimeout bounds one batch, and half of the turn that keeps other hosts from sending it too.
+const sendTimeout = 15 * time.Second
+
+// keepSending passes on what atomic calls have appended to streams in Redis and Kafka.
+func (s *Service) keepSending(ctx context.Context) {
+	token := driver.NewToken()
+	for failing := false; ; {
+		streams, err := s.env.Store.UnsentStreams(ctx)
+		sent := false
+		for i := range streams {
+			some, failure := s.send(ctx, &streams[i], token)
+			sent, err = sent || some, errors.Join(err, failure)
+		}
+		if err != nil && !failing && ctx.Err() == nil {
+			s.env.Logger.WarnContext(ctx, "cannot send atomic calls' records on; they wait in the store", "error", err)
+		}
+		if failing = err != nil; sent {
+			continue
+		}
+		select {
+		case <-time.After(s.pollInterval):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// send passes on a stream's next batch. A crash before the trim repeats it, so each record gets an
+// event id by which inboxes know it.
+func (s *Service) send(ctx context.Context, stream *driver.Stream, token int64) (sent bool, err error) {
+	o, err := s.open(stream)
+	if err != nil {
+		return false, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	store, turn := s.env.Store, driver.Key{Tenant: driver.HostSpace(stream.Tenant), Name: "send/" + stream.Incarnation()}
+	if taken, err := store.TakeTurn(ctx, turn, token, 2*sendTimeout); !taken {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, store.EndTurns(ctx, []driver.Key{turn}, token)) }()
+	batch, err := store.Fetch(ctx, stream, driver.Fetch{Partition: driver.OutboxPartition, Max: s.limits.BatchRecords, Bytes: s.limits.BatchBytes})
+	if err != nil || len(batch.Records) == 0 {
+		return false, err
+	}
+	for i := range batch.Records {
+		batch.Records[i].EventID = messageID(stream, &batch.Records[i])
+	}
+	if err := o.remote.Append(ctx, stream, batch.Records); err != nil {
+		return false, err
+	}
+	s.announce(stream)
+	_, err = store.TrimLog(ctx, stream, driver.OutboxPartition, batch.Next, len(batch.Records))
+	return err == nil, err
+}
