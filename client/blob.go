@@ -103,7 +103,7 @@ type uploadBody struct {
 
 func (b *uploadBody) Read(p []byte) (int, error) {
 	n, err := b.body.Read(p)
-	if err != nil && err != io.EOF && len(b.failure) == 0 { //nolint:errorlint // Only EOF itself ends a body.
+	if err != nil && err != io.EOF && len(b.failure) == 0 {
 		b.failure <- err
 	}
 	return n, err
@@ -133,7 +133,7 @@ func (c Blob) Open(ctx context.Context, request blob.ReadRequest) (*BlobReader, 
 // Read implements [io.Reader]. It returns [io.EOF] only after the last byte.
 func (r *BlobReader) Read(p []byte) (int, error) {
 	n, err := r.body.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fault.Wrap(fault.Unavailable, err, "the download broke off, because the object was replaced or the host failed; read it again")
 	}
 	return n, err

@@ -74,12 +74,17 @@ func send(t *testing.T, to blob.Presigned, body string) (http.Header, string) {
 	return response.Header, answer
 }
 
+// hangUp makes a proxy close the connection without an answer.
+const hangUp = -1
+
 // guarded returns the URL of a bucket behind a proxy, which answers for itself if guard gives a status.
 func guarded(t *testing.T, guard func(*http.Request) int) string {
 	minio := testenv.S3(t)
 	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(minio.Endpoint)))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if status := guard(r); status != 0 {
+		if status := guard(r); status == hangUp {
+			panic(http.ErrAbortHandler)
+		} else if status != 0 {
 			w.WriteHeader(status)
 			return
 		}
@@ -124,6 +129,19 @@ func TestAnOutageIsUnavailableAfterBoundedRetries(t *testing.T) {
 	}
 	away.Store(false)
 	must(put(t, objects, 1))
+}
+
+func TestACutConnectionIsNotTheEndOfAnObject(t *testing.T) {
+	objects := open(t, at(guarded(t, func(r *http.Request) int {
+		if r.Header.Get("Range") != "" {
+			return hangUp
+		}
+		return 0
+	}))).Tenant("a").Blob()
+	must(put(t, objects, 1))
+	if _, err := objects.Get(t.Context(), blob.ReadRequest{Key: "k"}); !errors.Is(err, fault.Unavailable) || errors.Is(err, io.EOF) {
+		t.Errorf("got %v, from %v", err, errors.Unwrap(err))
+	}
 }
 
 func TestAWrongBucketIsAConfigurationError(t *testing.T) {

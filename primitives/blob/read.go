@@ -5,8 +5,6 @@ import (
 	"context"
 	"io"
 	"math"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -124,8 +122,7 @@ func (h *Handle) List(ctx context.Context, request ListRequest) (ListResult, err
 		if err = cmp.Or(scope.Text("prefix", request.Prefix, h.service.limits.KeyBytes), err); err != nil {
 			return result, err
 		}
-		pastPrefix := request.Prefix + strings.Repeat(string(utf8.MaxRune), maxKeyBytes/utf8.UTFMax+1)
-		found, err := h.service.store.ListObjects(ctx, h.scope.Tenant, driver.KeyRange{From: request.Prefix, To: pastPrefix, After: page.After, Limit: page.Limit + 1})
+		found, err := h.service.store.ListObjects(ctx, h.scope.Tenant, page.Under(request.Prefix, maxKeyBytes))
 		found, result.Cursor = scope.Cut(page, found, func(o driver.Object) string { return o.Key })
 		result.Objects = make([]Summary, len(found))
 		for i, object := range found {

@@ -2,6 +2,7 @@ package blob
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/kilnhost/kiln/internal/driver"
@@ -38,7 +39,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		if r.body, err = bytes.Open(r.ctx, r.content, r.start+r.at, r.size-r.at); err != nil {
-			return 0, err
+			return 0, notAnEnd(err)
 		}
 	}
 	n, err := r.body.Read(p[:min(int64(len(p)), r.size-r.at)])
@@ -46,10 +47,19 @@ func (r *Reader) Read(p []byte) (int, error) {
 		return n, nil
 	}
 	r.disconnect()
-	if err == io.EOF { //nolint:errorlint // A failure that wraps EOF is a cut connection.
+	if err == io.EOF {
 		return n, driver.ErrContentGone
 	}
-	return n, err
+	return n, notAnEnd(err)
+}
+
+// notAnEnd keeps the EOF of a cut connection out of a failure's chain, where errors.Is would take it for
+// the end of the object.
+func notAnEnd(err error) error {
+	if failure := fault.From(err); errors.Is(err, io.EOF) {
+		return fault.Wrap(failure.Code, errors.New(failure.Cause.Error()), "%s", failure.Message)
+	}
+	return err
 }
 
 // Seek implements [io.Seeker], within the range that was opened.

@@ -128,7 +128,7 @@ func (a *api) downloadBlob(ctx context.Context, in *blobDownloadInput) (*huma.St
 		return nil, a.failure("blob-download", err)
 	}
 	body := bufio.NewReader(object)
-	if _, err := body.Peek(1); err != nil && err != io.EOF { //nolint:errorlint // A failure that wraps EOF is a cut connection.
+	if _, err := body.Peek(1); err != nil && !errors.Is(err, io.EOF) {
 		return nil, a.failure("blob-download", errors.Join(err, object.Close()))
 	}
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {

@@ -11,7 +11,7 @@ import (
 )
 
 // maxBlobRead is the most that one read of an object returns.
-const maxBlobRead = 512 << 10
+const maxBlobRead = 64 << 10
 
 type blobHost struct{ *Scope }
 

@@ -2,6 +2,7 @@
 package stall
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -29,7 +30,7 @@ func (t transfer) Write(p []byte) (int, error) { return t.Read(p) }
 func (t transfer) Read(p []byte) (int, error) {
 	_ = t.setDeadline(time.Now().Add(t.patience)) // Every connection of net/http has deadlines.
 	n, err := t.move(p)
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		_ = t.setDeadline(time.Time{})
 	}
 	return n, err

@@ -384,7 +384,7 @@ func importBlobRead(p0 uint32, p1 uint64, p2 uint32, p3 uint32)
 
 // BlobRead calls blob.read.
 //
-// Returns at most `max` bytes, and at most 512 KiB, from `offset` in a reader's object. Only past its
+// Returns at most `max` bytes, and at most 64 KiB, from `offset` in a reader's object. Only past its
 // last byte does it return none. Reading in order is cheapest.
 func BlobRead(handle uint32, offset int64, maxArg uint32) ([]byte, error) {
 	var result Result[[]byte, TypesError]
