@@ -29,6 +29,8 @@ type Config struct {
 	Admin string
 	// PublicURL is where clients reach the gateway. The default is http:// and Listen.
 	PublicURL string
+	// Edge has TLS, host names, proxies and extensions.
+	Edge Edge
 
 	// Cores is how many guests compute at once. It defaults to GOMAXPROCS less one. Keep it below
 	// GOMAXPROCS, or guests that spin delay the network.

@@ -7,13 +7,11 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -22,7 +20,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
-	"github.com/kilnhost/kiln/host/internal/gateway"
+	"github.com/kilnhost/kiln/host/internal/consumer"
 	"github.com/kilnhost/kiln/host/internal/journal"
 	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/host/internal/relay"
@@ -30,6 +28,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/subscriber"
 	"github.com/kilnhost/kiln/host/internal/worker"
 	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/runtime"
 	"github.com/kilnhost/kiln/tenants"
@@ -44,6 +43,7 @@ type Host struct {
 	journal        *journal.Journal
 	calls          *call.Path
 	gateway, admin net.Listener
+	edge           edge
 	// closers undo New, last first.
 	closers []func() error
 }
@@ -75,6 +75,12 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 	h.closers = append(h.closers, h.backend.Close)
 	h.control = control.New(h.backend.Store().(control.Store))
+	if err := h.control.Roster.Sync(ctx); err != nil {
+		return fmt.Errorf("read the tenants: %w", err)
+	}
+	if err := h.openEdge(ctx); err != nil {
+		return err
+	}
 
 	config.Sandbox.Imports = bindings.Imports()
 	engine, err := runtime.New(ctx, config.Sandbox)
@@ -84,7 +90,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	h.closers = append(h.closers, engine.Close)
 
 	h.catalog, err = catalog.Open(ctx, catalog.Config{
-		Control: h.control, Engine: engine, Logger: config.Logger,
+		Control: h.control, Engine: engine, Prepare: h.prepare, Logger: config.Logger,
 		Ceilings: catalog.Ceilings{Memory: config.MaxMemory, Timeout: config.MaxTimeout},
 	})
 	if err != nil {
@@ -94,10 +100,21 @@ func (h *Host) open(ctx context.Context) (err error) {
 
 	h.journal = journal.New(h.control, config.Logger)
 	h.calls = call.New(call.Config{
-		Backend: h.backend, Journal: h.journal, MaxTimeout: config.MaxTimeout,
+		Backend: h.backend, Journal: h.journal, MaxTimeout: config.MaxTimeout, Outside: h.outside,
 		CPU: quota.NewCPU(config.Cores), Requests: quota.NewSlots(config.MaxRequests),
 	})
 	return nil
+}
+
+// prepare makes what a version needs before it serves.
+func (h *Host) prepare(ctx context.Context, tenant string, version plugins.Version) error {
+	if err := h.checkEdge(ctx, tenant, version.Manifest); err != nil {
+		return err
+	}
+	if err := consumer.Prepare(ctx, h.backend.Tenant(tenant), version.Manifest); err != nil {
+		return err
+	}
+	return h.migrate(ctx, tenant, version)
 }
 
 func (h *Host) listen(ctx context.Context, what, address string) (net.Listener, error) {
@@ -117,22 +134,6 @@ func (h *Host) close() (err error) {
 		err = errors.Join(err, closer())
 	}
 	return err
-}
-
-// GatewayURL is where plugins answer.
-func (h *Host) GatewayURL() string {
-	return cmp.Or(strings.TrimSuffix(h.config.PublicURL, "/"), localURL(h.gateway))
-}
-
-// AdminURL is where the API answers.
-func (h *Host) AdminURL() string { return localURL(h.admin) }
-
-func localURL(listener net.Listener) string {
-	address := *listener.Addr().(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return "http://" + address.String()
 }
 
 // Backend returns the primitives, for the program that embeds the host.
@@ -160,12 +161,7 @@ func (h *Host) Run(ctx context.Context) error {
 		})
 	}
 
-	makesCalls(func() error {
-		handler := gateway.New(gateway.Config{
-			Backend: h.backend, Catalog: h.catalog, Calls: h.calls, MaxBody: config.MaxBody, Draining: ctx.Done(), Logger: config.Logger,
-		})
-		return h.serve(ctx, h.gateway, handler, config.Drain)
-	})
+	makesCalls(func() error { return h.serveGateway(ctx) })
 	makesCalls(func() error {
 		worker.Run(ctx, worker.Config{
 			Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Slots: config.Workers, Drain: config.Drain, Logger: config.Logger,
@@ -173,7 +169,11 @@ func (h *Host) Run(ctx context.Context) error {
 		return nil
 	})
 	makesCalls(func() error {
-		subscriber.Run(ctx, subscriber.Config{Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Logger: config.Logger})
+		consumer.Run(ctx, consumer.Config{Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Drain: config.Drain, Logger: config.Logger})
+		return nil
+	})
+	makesCalls(func() error {
+		subscriber.Run(ctx, subscriber.Config{Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Drain: config.Drain, Logger: config.Logger})
 		return nil
 	})
 	background(ctx, func(ctx context.Context) {
@@ -188,6 +188,7 @@ func (h *Host) Run(ctx context.Context) error {
 		}), adminDrain)
 	})
 	background(ctx, h.catalog.Run)
+	background(late, func(ctx context.Context) { h.control.Roster.Run(ctx, config.Logger) })
 	background(ctx, h.keepMaintaining)
 	background(late, h.journal.Run)
 

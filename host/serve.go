@@ -1,10 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/gateway"
@@ -42,4 +44,20 @@ func (h *Host) serve(ctx context.Context, listener net.Listener, handler http.Ha
 	_ = server.Shutdown(grace)
 	<-ended
 	return nil
+}
+
+// GatewayURL is where plugins answer.
+func (h *Host) GatewayURL() string {
+	return cmp.Or(strings.TrimSuffix(h.config.PublicURL, "/"), localURL(h.gateway))
+}
+
+// AdminURL is where the API answers.
+func (h *Host) AdminURL() string { return localURL(h.admin) }
+
+func localURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
 }

@@ -47,7 +47,7 @@ func (m *Manifest) check() error {
 	if err := checkDuration("limits.timeout", m.Limits.Timeout, time.Millisecond); err != nil {
 		return err
 	}
-	return cmp.Or(m.checkRoutes(), m.checkJobs(), m.checkSchedules(), m.checkSubscriptions())
+	return cmp.Or(m.checkRoutes(), m.checkJobs(), m.checkStreams(), m.checkSchedules(), m.checkSubscriptions())
 }
 
 func (m *Manifest) checkRoutes() error {
@@ -77,6 +77,8 @@ func (m *Manifest) checkJobs() error {
 		switch {
 		case job.Queue == "":
 			return invalid(`a [[job]] has no queue; add a line such as queue = "receipts"`)
+		case job.Rate != 0 && !(job.Rate >= 0.001 && job.Rate <= 1e6):
+			return invalid("job.rate is %v; it is jobs a second, from 0.001 to 1000000", job.Rate)
 		case m.Job(job.Queue) != job:
 			return invalid("[[job]] queue %q is listed twice; remove one", job.Queue)
 		}

@@ -39,6 +39,7 @@ type Manifest struct {
 	Jobs   []Job   `toml:"job" json:"job,omitempty"`
 
 	Schedules     []Schedule     `toml:"schedule" json:"schedule,omitempty"`
+	Streams       []Stream       `toml:"stream" json:"stream,omitempty"`
 	Subscriptions []Subscription `toml:"subscribe" json:"subscribe,omitempty"`
 }
 
@@ -51,6 +52,8 @@ type Limits struct {
 // Route sends the requests under a path to the plugin's HTTP handler.
 type Route struct {
 	Path string `toml:"path" json:"path"`
+	// Atomic commits a call's writes before its response leaves, if the status is below 400.
+	Atomic bool `toml:"atomic" json:"atomic,omitempty"`
 }
 
 // Job makes the plugin the consumer of a queue. Zero values leave the queue's defaults in force.
@@ -65,6 +68,10 @@ type Job struct {
 	Timeout wire.Duration `toml:"timeout" json:"timeout"`
 	// OnDead names a queue that gets a notice of each job that dies or is cancelled.
 	OnDead string `toml:"on_dead" json:"on_dead,omitempty"`
+	// Rate bounds the jobs that start each second, across all hosts.
+	Rate float64 `toml:"rate" json:"rate,omitempty"`
+	// Atomic commits a call's writes together with its job's acknowledgement.
+	Atomic bool `toml:"atomic" json:"atomic,omitempty"`
 }
 
 // Backoff is the wait before a retry: Initial, doubling up to Max.

@@ -35,6 +35,9 @@ func ParseManifest(data []byte) (*Manifest, error) {
 		job.Lease = cmp.Or(job.Lease, wire.Duration(DefaultLease))
 		job.Timeout = cmp.Or(job.Timeout, m.Limits.Timeout)
 	}
+	for i := range m.Streams {
+		m.Streams[i].setDefaults(&m)
+	}
 	if err := m.check(); err != nil {
 		return nil, err
 	}
@@ -108,6 +111,8 @@ func shapeOf(t reflect.Type, key toml.Key) string {
 		return "text in quotes"
 	case t.Kind() == reflect.Bool:
 		return "true or false, without quotes"
+	case t.Kind() == reflect.Float64:
+		return "a number, without quotes"
 	case t.Kind() == reflect.Int:
 		return "a whole number, without quotes"
 	default:

@@ -16,7 +16,21 @@ const Default = "default"
 type Tenant struct {
 	Name      string    `json:"name"`
 	CreatedAt time.Time `json:"created_at"`
+	State     State     `json:"state" enum:"active,suspended,deleting,deleted"`
+	Settings
 }
+
+// State says whether a tenant's code runs.
+type State string
+
+// The states. Only an active tenant's plugins are called.
+const (
+	Active    State = "active"
+	Suspended State = "suspended"
+	// Deleting lasts until all of the tenant's data has gone.
+	Deleting State = "deleting"
+	Deleted  State = "deleted"
+)
 
 // CreateRequest makes a tenant.
 type CreateRequest struct {

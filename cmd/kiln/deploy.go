@@ -51,6 +51,15 @@ func triggers(manifest *plugins.Manifest, url string) (lines string) {
 	for _, job := range manifest.Jobs {
 		lines += "\n  queue  " + job.Queue
 	}
+	for _, trigger := range manifest.Streams {
+		lines += "\n  stream " + trigger.Name + ", as group " + trigger.Group
+	}
+	for _, trigger := range manifest.Subscriptions {
+		lines += "\n  topic  " + trigger.Topic
+	}
+	for _, schedule := range manifest.Schedules {
+		lines += "\n  cron   " + schedule.Cron + ", into queue " + schedule.Queue
+	}
 	if lines == "" {
 		return "\n  Nothing calls it: kiln.toml has no trigger, such as [[http]] or [[job]]."
 	}

@@ -61,7 +61,7 @@ them they use the host that was started in this folder or one above it.`,
 		serveCommand(), compileCommand(), runCommand(), newCommand(),
 		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(),
 		c.tenantCommand(), c.maintainCommand(), c.capabilitiesCommand(),
-		c.jobCommand(), c.queueCommand(), c.kvCommand(),
+		c.jobCommand(), c.queueCommand(), c.kvCommand(), c.streamCommand(), c.inboxCommand(),
 	)
 	root.AddCommand(slices.Concat(
 		c.blobCommands(), c.authCommands(), c.ratelimitCommands(), c.scheduleCommands(), c.pubsubCommands(), c.configCommands(),

@@ -52,7 +52,7 @@ KILN_ADMIN_TOKEN, or else is made at the first start and kept in DIR/admin-token
 	flags.SortFlags = false
 	flags.StringVar(&c.Backend.Store, "store", "", "sqlite:PATH, memory: or postgres://… (default sqlite:DIR/kiln.db)")
 	flags.StringVar(&c.Backend.ListenURL, "store-listen", "", `a direct PostgreSQL URL for LISTEN when --store is a pooler, or "off"`)
-	o.finishers = append(o.finishers, o.blobFlags(cmd), o.configFlags(cmd), o.sqlFlags(cmd))
+	o.finishers = append(o.finishers, o.blobFlags(cmd), o.configFlags(cmd), o.streamFlags(cmd), o.sqlFlags(cmd), o.edgeFlags(cmd))
 	flags.StringVar(&c.Listen, "listen", c.Listen, "the address on which plugins answer")
 	flags.StringVar(&c.Admin, "admin", c.Admin, "the address of the API")
 	flags.StringVar(&c.PublicURL, "public-url", "", "the URL at which clients reach --listen")

@@ -22,10 +22,19 @@ type Store interface {
 
 // TenantStore keeps tenants. A migration creates the default one.
 type TenantStore interface {
-	// CreateTenant returns the new tenant, or none if the name is taken.
-	CreateTenant(ctx context.Context, name string) ([]tenants.Tenant, error)
-	// Tenants lists in name order, starting at from.
-	Tenants(ctx context.Context, from string, limit int) ([]tenants.Tenant, error)
+	// ChangeTenant locks a tenant, which is deleted if it never existed, and stores what change makes of
+	// it under a revision above every committed one. Change may run again.
+	ChangeTenant(ctx context.Context, name string, change func(*tenants.Tenant) error) error
+	// Tenants lists those that are not deleted in name order, starting at from.
+	Tenants(ctx context.Context, from string, limit int) ([]StoredTenant, error)
+	// TenantChanges returns the tenants whose revision is above after, in order of revision.
+	TenantChanges(ctx context.Context, after int64, limit int) ([]StoredTenant, error)
+}
+
+// StoredTenant is a tenant's row.
+type StoredTenant struct {
+	tenants.Tenant
+	Revision int64
 }
 
 // VersionStore keeps plugins and their versions.

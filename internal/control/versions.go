@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/plugins"
@@ -59,9 +60,9 @@ func (p *Plane) Activate(ctx context.Context, activation Activation) error {
 	return p.store.Activate(ctx, activation)
 }
 
-// OnChange calls hint, which must not block, when [Plane.Changes] may have news.
-func (p *Plane) OnChange(hint func()) (stop func()) {
-	return p.store.Listen(changesChannel, func(string) { hint() }, hint)
+// FollowChanges calls sync whenever [Plane.Changes] may have news, as [Follow] does.
+func (p *Plane) FollowChanges(ctx context.Context, interval time.Duration, sync func(context.Context) error, warn func(error)) {
+	Follow(ctx, p.store, changesChannel, interval, sync, warn)
 }
 
 // Change is a plugin's present state.

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -82,9 +83,12 @@ type Advance struct {
 	Lost int64
 }
 
+// ErrFenced is in the chain of [PartitionLost].
+var ErrFenced = errors.New("the partition has another epoch")
+
 // PartitionLost is the error for an [Advance] that does not hold.
 func PartitionLost() error {
-	return fault.New(fault.Precondition, "the member no longer has the partition: its lease ran out, the partition moved, or the group was reset; poll again")
+	return fault.Wrap(fault.Precondition, ErrFenced, "the member no longer has the partition: its lease ran out, the partition moved, or the group was reset; poll again")
 }
 
 // Committed is what came of a [Commit]. It was stored if the first three fields are empty.

@@ -4,26 +4,46 @@ import (
 	"context"
 
 	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/tenants"
 )
 
 var _ control.Store = (*Store)(nil)
 
-func tenantColumns(t *tenants.Tenant) []any { return []any{&t.Name, &t.CreatedAt} }
+const selectTenants = `SELECT name, created_at, state, settings, revision FROM kiln.tenants `
 
-// CreateTenant implements [control.TenantStore].
-func (s *Store) CreateTenant(ctx context.Context, name string) (created []tenants.Tenant, err error) {
-	err = s.write(ctx, func(tx querier) (err error) {
-		created, err = collect(ctx, tx, `
-			INSERT INTO kiln.tenants (name) VALUES ($1) ON CONFLICT DO NOTHING RETURNING name, created_at`,
-			[]any{name}, tenantColumns)
+func tenantColumns(t *control.StoredTenant) []any {
+	return []any{&t.Name, &t.CreatedAt, (*string)(&t.State), &driver.Document{Value: &t.Settings}, &t.Revision}
+}
+
+// ChangeTenant implements [control.TenantStore]. It takes the tenant's lock before the revision's, as a
+// deploy does.
+func (s *Store) ChangeTenant(ctx context.Context, name string, change func(*tenants.Tenant) error) error {
+	return s.write(ctx, func(tx querier) error {
+		if _, err := tx.Exec(ctx, `INSERT INTO kiln.tenants (name, state) VALUES ($1, 'deleted') ON CONFLICT DO NOTHING`, name); err != nil {
+			return err
+		}
+		var t control.StoredTenant
+		if err := tx.QueryRow(ctx, selectTenants+`WHERE name = $1 FOR NO KEY UPDATE`, name).Scan(tenantColumns(&t)...); err != nil {
+			return err
+		}
+		if err := change(&t.Tenant); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, `
+			WITH revision AS (UPDATE kiln.plugin_revision SET last = last + 1 RETURNING last)
+			UPDATE kiln.tenants SET created_at = $2, state = $3, settings = $4, revision = (SELECT last FROM revision) WHERE name = $1`,
+			name, t.CreatedAt, string(t.State), driver.Document{Value: t.Settings}.Bytes())
 		return err
 	})
-	return created, err
 }
 
 // Tenants implements [control.TenantStore].
-func (s *Store) Tenants(ctx context.Context, from string, limit int) ([]tenants.Tenant, error) {
-	return readRows(ctx, s, `SELECT name, created_at FROM kiln.tenants WHERE name >= $1 ORDER BY name LIMIT $2`,
-		[]any{from, limit}, tenantColumns)
+func (s *Store) Tenants(ctx context.Context, from string, limit int) ([]control.StoredTenant, error) {
+	return readRows(ctx, s, selectTenants+`WHERE name >= $1 AND state <> 'deleted' ORDER BY name LIMIT $2`, []any{from, limit}, tenantColumns)
+}
+
+// TenantChanges implements [control.TenantStore].
+func (s *Store) TenantChanges(ctx context.Context, after int64, limit int) ([]control.StoredTenant, error) {
+	return readRows(ctx, s, selectTenants+`WHERE revision > $1 ORDER BY revision LIMIT $2`, []any{after, limit}, tenantColumns)
 }

@@ -67,6 +67,7 @@ func New(config Config) http.Handler {
 	a.scheduleRoutes()
 	a.pubsubRoutes()
 	a.configRoutes()
+	a.streamRoutes()
 	a.sqlRoutes()
 	return e
 }

@@ -59,6 +59,10 @@ func (h kvHost) Increment(ctx context.Context, key string, delta int64, ttl time
 	return result.Value, err
 }
 
+func (h kvHost) Add(ctx context.Context, key string, delta int64, ttl time.Duration) error {
+	return h.Tenant.KV().Add(ctx, kv.IncrementRequest{Key: key, By: delta, TTL: wire.Duration(ttl)})
+}
+
 func (h kvHost) Expire(ctx context.Context, key string, ttl time.Duration) (bool, error) {
 	result, err := h.Tenant.KV().Expire(ctx, kv.ExpireRequest{Key: key, TTL: wire.Duration(ttl)})
 	return result.Found, err

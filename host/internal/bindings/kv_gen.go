@@ -103,6 +103,10 @@ func kvImports() []runtime.Import {
 			Params: []api.ValueType{api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI64, api.ValueTypeI64, api.ValueTypeI32},
 		},
 		{
+			Module: "kiln:host/kv@1.0.0", Name: "add", Blocks: blocks, Func: serveKVAdd,
+			Params: []api.ValueType{api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI64, api.ValueTypeI64, api.ValueTypeI32},
+		},
+		{
 			Module: "kiln:host/kv@1.0.0", Name: "expire", Blocks: blocks, Func: serveKVExpire,
 			Params: []api.ValueType{api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI64, api.ValueTypeI32},
 		},
@@ -314,6 +318,33 @@ func serveKVIncrement(in *runtime.Instance, flat []uint64) error {
 		result.Err.store(g, at+8)
 	} else {
 		g.Store(at+8, 8, uint64(result.Value))
+	}
+	return g.End()
+}
+
+func serveKVAdd(in *runtime.Instance, flat []uint64) error {
+	scope, g := enter(in)
+	var at uint32
+	var params struct {
+		Key   string
+		Delta int64
+		TTL   time.Duration
+	}
+	params.Key = g.LiftString(flat[0], flat[1])
+	params.Delta = int64(flat[2])
+	params.TTL = time.Duration(flat[3])
+	at = g.Address(flat[4], 32, 8)
+	var result abi.Result[struct{}, typesError]
+	ctx, err := scope.admit(in, kvHost{}.policy())
+	if err == nil {
+		err = kvHost{scope}.Add(ctx, params.Key, params.Delta, params.TTL)
+	}
+	if err != nil {
+		result.Err, result.Failed = scope.report(err), true
+	}
+	g.Store(at, 1, abi.Bit(result.Failed))
+	if result.Failed {
+		result.Err.store(g, at+8)
 	}
 	return g.End()
 }

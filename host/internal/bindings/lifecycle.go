@@ -20,9 +20,10 @@ const (
 // Handlers is what a guest says that it can handle.
 type Handlers struct {
 	HTTP bool `json:"http,omitempty"`
-	// Queues and Topics are sorted.
-	Queues []string `json:"queues,omitempty"`
-	Topics []string `json:"topics,omitempty"`
+	// The lists are sorted.
+	Queues  []string `json:"queues,omitempty"`
+	Topics  []string `json:"topics,omitempty"`
+	Streams []string `json:"streams,omitempty"`
 }
 
 // Init is for [runtime.Source.Init]. It checks the guest's exports, has it warm up, and returns its
@@ -51,7 +52,7 @@ func InitWith(in *runtime.Instance, input []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	for _, names := range []*[]string{&handlers.Queues, &handlers.Topics} {
+	for _, names := range []*[]string{&handlers.Queues, &handlers.Topics, &handlers.Streams} {
 		slices.Sort(*names)
 		*names = slices.Compact(*names)
 	}
@@ -70,6 +71,8 @@ func (h *Handlers) add(in *runtime.Instance, handler lifecycleHandler) error {
 		export, h.Queues = jobHandlerHandleExport, append(h.Queues, handler.Name)
 	case "message":
 		export, h.Topics = messageHandlerHandleExport, append(h.Topics, handler.Name)
+	case "stream":
+		export, h.Streams = streamHandlerHandleExport, append(h.Streams, handler.Name)
 	default:
 		return fmt.Errorf("it has a handler for %.64q, which this host does not know; build with the SDK of this host's version", handler.Trigger)
 	}

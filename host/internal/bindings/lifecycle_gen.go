@@ -15,9 +15,9 @@ import (
 //
 // A handler that the guest has.
 type lifecycleHandler struct {
-	// "http", "job" or "message".
+	// "http", "job", "message" or "stream".
 	Trigger string
-	// The queue of a job handler, or the topic of a message handler. Empty for HTTP.
+	// The queue, topic or stream that it handles. Empty for HTTP.
 	Name string
 }
 

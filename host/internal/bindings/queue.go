@@ -29,6 +29,9 @@ func (h queueHost) EnqueueMany(ctx context.Context, jobs []queueNewJob) ([]abi.R
 }
 
 func (h queueHost) Dequeue(ctx context.Context, name string, most int32, lease, wait time.Duration) ([]queueLease, error) {
+	if err := h.unstaged("queue dequeue"); err != nil {
+		return nil, err
+	}
 	result, err := h.Tenant.Queue().Dequeue(ctx, queue.DequeueRequest{
 		Queue: name, Max: int(most), Lease: wire.Duration(lease), Wait: wire.Duration(wait),
 	})
@@ -38,6 +41,9 @@ func (h queueHost) Dequeue(ctx context.Context, name string, most int32, lease, 
 }
 
 func (h queueHost) Heartbeat(ctx context.Context, receipt string, lease time.Duration, checkpoint abi.Option[[]byte], progress abi.Option[string]) (time.Time, error) {
+	if err := h.unstaged("queue heartbeat"); err != nil {
+		return time.Time{}, err
+	}
 	result, err := h.Tenant.Queue().Heartbeat(ctx, queue.HeartbeatRequest{
 		Receipt: receipt, Lease: wire.Duration(lease), Checkpoint: checkpoint.Value, Progress: pointerTo(progress),
 	})
@@ -45,24 +51,39 @@ func (h queueHost) Heartbeat(ctx context.Context, receipt string, lease time.Dur
 }
 
 func (h queueHost) Ack(ctx context.Context, receipt string, result []byte) error {
+	if err := h.unstaged("queue ack"); err != nil {
+		return err
+	}
 	return h.Tenant.Queue().Ack(ctx, queue.AckRequest{Receipt: receipt, Result: result})
 }
 
 func (h queueHost) Nack(ctx context.Context, receipt, reason string, delay abi.Option[time.Duration], permanent bool) error {
+	if err := h.unstaged("queue nack"); err != nil {
+		return err
+	}
 	return h.Tenant.Queue().Nack(ctx, queue.NackRequest{
 		Receipt: receipt, Error: reason, Delay: (*wire.Duration)(pointerTo(delay)), Permanent: permanent,
 	})
 }
 
 func (h queueHost) Snooze(ctx context.Context, receipt string, delay time.Duration) error {
+	if err := h.unstaged("queue snooze"); err != nil {
+		return err
+	}
 	return h.Tenant.Queue().Snooze(ctx, queue.SnoozeRequest{Receipt: receipt, Delay: wire.Duration(delay)})
 }
 
 func (h queueHost) Release(ctx context.Context, receipt string) error {
+	if err := h.unstaged("queue release"); err != nil {
+		return err
+	}
 	return h.Tenant.Queue().Release(ctx, receipt)
 }
 
 func (h queueHost) Cancel(ctx context.Context, name, id string) (bool, error) {
+	if err := h.unstaged("queue cancel"); err != nil {
+		return false, err
+	}
 	result, err := h.Tenant.Queue().Cancel(ctx, name, id)
 	return result.Cancelled, err
 }

@@ -39,6 +39,13 @@ type Scope struct {
 	// Fault, if set, sees each error whose cause is hidden from the guest, for the operator's log.
 	Fault func(*fault.Error)
 
+	Outside Outside
+
+	// Egress counts the bytes that the call has sent to other servers.
+	Egress int64
+	// Outage is set once a host function has failed for a reason that may pass.
+	Outage bool
+
 	guest    abi.Guest
 	handles  handleTable
 	exchange exchangeState
@@ -100,6 +107,7 @@ func (s *Scope) report(err error) typesError {
 	if f.Cause != nil && s.Fault != nil {
 		s.Fault(f)
 	}
+	s.Outage = s.Outage || f.Code.Retryable() || f.Code == fault.Uncertain
 	code := typesCodeInternal
 	if i := slices.Index(typesCodeNames, string(f.Code)); i >= 0 {
 		code = typesCode(i)

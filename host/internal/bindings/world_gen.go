@@ -23,6 +23,8 @@ func Imports() []runtime.Import {
 		configImports(),
 		featureFlagsImports(),
 		secretsImports(),
+		streamsImports(),
+		inboxImports(),
 		jobImports(),
 		httpImports(),
 	)
@@ -36,5 +38,6 @@ func exports() []abi.Export {
 		httpHandlerExports(),
 		jobHandlerExports(),
 		messageHandlerExports(),
+		streamHandlerExports(),
 	)
 }

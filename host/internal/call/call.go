@@ -36,6 +36,8 @@ type Config struct {
 	CPU     *quota.CPU
 	// Requests admits HTTP calls. Jobs are admitted by the worker, which claims only what it can run.
 	Requests *quota.Slots
+	// Outside returns what a version's calls may reach beyond the primitives.
+	Outside func(*catalog.Version) bindings.Outside
 	// MaxTimeout caps the timeouts of manifests.
 	MaxTimeout time.Duration
 }
@@ -64,7 +66,7 @@ func (p *Path) begin(ctx context.Context, version *catalog.Version, origin plugi
 	c = &call{id: newID(), version: version, path: p, turn: p.config.CPU.Turn(version.Tenant)}
 	origin.Plugin, origin.Version, origin.Call = version.Plugin, version.Number, c.id
 	c.log.Open(p.config.Journal, version.Tenant, origin)
-	c.scope = bindings.Scope{Tenant: p.config.Backend.Tenant(version.Tenant), Log: c.record}
+	c.scope = bindings.Scope{Tenant: p.config.Backend.Tenant(version.Tenant), Outside: p.config.Outside(version), Log: c.record}
 	if grants := version.Manifest.Grants; grants != nil {
 		c.scope.Grants = func(primitive string) bool { return slices.Contains(grants, primitive) }
 	}

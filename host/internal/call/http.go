@@ -17,6 +17,8 @@ type Request struct {
 	bindings.Request
 	// Prefix is the part of the path that led to the plugin, and that Target leaves out.
 	Prefix string
+	// Atomic is the route's setting.
+	Atomic bool
 }
 
 // Exchange is a request's body and its response.
@@ -40,11 +42,18 @@ func (p *Path) HTTP(ctx context.Context, version *catalog.Version, request *Requ
 	}
 	deadline := c.deadline(version.Manifest.Limits.Timeout.Std())
 	exchange.SetDeadline(deadline)
+	if request.Atomic {
+		return c.id, c.serveAtomically(ctx, deadline, request, exchange)
+	}
+	return c.id, c.serve(ctx, deadline, request, exchange)
+}
+
+func (c *call) serve(ctx context.Context, deadline time.Time, request *Request, exchange Exchange) error {
 	if c.program.IsCommand() {
-		return c.id, c.runCGI(ctx, deadline, request, exchange)
+		return c.runCGI(ctx, deadline, request, exchange)
 	}
 	c.scope.HTTP = exchange
-	return c.id, c.run(ctx, deadline, func(in *runtime.Instance) error { return bindings.HandleHTTP(in, request.Request) })
+	return c.run(ctx, deadline, func(in *runtime.Instance) error { return bindings.HandleHTTP(in, request.Request) })
 }
 
 func (c *call) runCGI(ctx context.Context, deadline time.Time, request *Request, exchange Exchange) error {

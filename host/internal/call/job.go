@@ -2,6 +2,7 @@ package call
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -23,15 +25,19 @@ const outagePause = wire.Duration(time.Second)
 // Checkpoint saves what a handler has done so far. Nil leaves that part as it was.
 type Checkpoint = func(ctx context.Context, checkpoint []byte, progress *string) error
 
-// Job makes one attempt at a job, and returns how to settle it. A call that ctx stops spends no attempt.
+// Job makes one attempt at a job, and returns how to settle it, which is with no outcome if an atomic
+// call has done so. A call that ctx stops spends no attempt.
 func (p *Path) Job(ctx context.Context, version *catalog.Version, job *queue.Job, checkpoint Checkpoint) queue.Settlement {
 	_, outcome, err := p.attempt(ctx, version, job, checkpoint)
-	switch {
+	switch trigger := version.Manifest.Job(job.Queue); {
+	case err == nil && outcome.Verdict == bindings.Done && trigger != nil && trigger.Atomic:
+		return queue.Settlement{}
 	case err == nil:
 		return outcome.Settlement(job.Receipt)
 	case ctx.Err() != nil:
 		return queue.Settlement{Outcome: queue.Release}
-	case errors.Is(err, fault.Unavailable):
+	case errors.Is(err, fault.Unavailable), errors.Is(err, fault.Throttled), errors.Is(err, fault.Uncertain):
+		// Of this snooze and an unanswered commit, the lease lets only one take effect.
 		return queue.Settlement{Outcome: queue.Snooze, Delay: new(outagePause)}
 	}
 	// Another attempt would give the same result, and repeat the handler's effects.
@@ -54,12 +60,28 @@ func (p *Path) attempt(ctx context.Context, version *catalog.Version, job *queue
 	if err != nil {
 		return c.id, outcome, err
 	}
-	timeout := version.Manifest.Limits.Timeout
-	if trigger := version.Manifest.Job(job.Queue); trigger != nil {
-		timeout = trigger.Timeout
-	}
-	deadline, most := c.deadline(timeout.Std()), p.config.Backend.Limits().Queue.ResultBytes
 	c.scope.Checkpoint = checkpoint
+	trigger := cmp.Or(version.Manifest.Job(job.Queue), &plugins.Job{Timeout: version.Manifest.Limits.Timeout})
+	if !trigger.Atomic {
+		outcome, err = c.runJob(ctx, trigger, job)
+		return c.id, outcome, err
+	}
+	err = c.atomically(ctx, func(tenant *primitives.Tenant) (err error) {
+		switch outcome, err = c.runJob(ctx, trigger, job); {
+		case err != nil:
+			return err
+		case outcome.Verdict != bindings.Done:
+			return errNoCommit
+		case job.Receipt == "": // A trial.
+			return nil
+		}
+		return tenant.Queue().Ack(ctx, queue.AckRequest{Receipt: job.Receipt, Result: outcome.Result})
+	})
+	return c.id, outcome, err
+}
+
+func (c *call) runJob(ctx context.Context, trigger *plugins.Job, job *queue.Job) (outcome bindings.Outcome, err error) {
+	deadline, most := c.deadline(trigger.Timeout.Std()), c.path.config.Backend.Limits().Queue.ResultBytes
 	if c.program.IsCommand() {
 		outcome, err = c.runJobCommand(ctx, deadline, job, most)
 	} else {
@@ -71,7 +93,7 @@ func (p *Path) attempt(ctx context.Context, version *catalog.Version, job *queue
 	if len(outcome.Result) > most || errors.Is(err, errTooLarge) {
 		err = fmt.Errorf("%w of %s; store it elsewhere and return its key", errResultTooLarge, plugins.Size(most))
 	}
-	return c.id, outcome, err
+	return outcome, err
 }
 
 // runJobCommand gives a plain program the payload on stdin, and takes stdout as its result.

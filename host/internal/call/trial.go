@@ -32,7 +32,8 @@ func (p *Path) Trial(ctx context.Context, version *catalog.Version, request plug
 
 func (p *Path) tryHTTP(ctx context.Context, version *catalog.Version, trial *plugins.TrialHTTP) (plugins.TrialResult, error) {
 	target := cmp.Or(trial.Target, "/")
-	if _, err := url.ParseRequestURI(target); err != nil || !strings.HasPrefix(target, "/") {
+	parsed, err := url.ParseRequestURI(target)
+	if err != nil || !strings.HasPrefix(target, "/") {
 		return plugins.TrialResult{}, fault.New(fault.Invalid, "target %.80q is not a path and query, such as /orders?id=1", target)
 	}
 	header := http.Header{}
@@ -47,7 +48,8 @@ func (p *Path) tryHTTP(ctx context.Context, version *catalog.Version, trial *plu
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	x := &bufferedExchange{Reader: bytes.NewReader(trial.Body), boundedBuffer: boundedBuffer{most: int(maxTrialResponse), stop: stop}}
-	id, err := p.HTTP(ctx, version, &Request{Request: bindings.Request{
+	route := version.Manifest.Route(parsed.Path)
+	id, err := p.HTTP(ctx, version, &Request{Atomic: route != nil && route.Atomic, Request: bindings.Request{
 		Method: cmp.Or(trial.Method, http.MethodGet), Target: target, Host: host, Scheme: "http", RemoteAddr: "127.0.0.1:0",
 		Proto: "HTTP/1.1", Header: header, ContentLength: int64(len(trial.Body)),
 	}}, x)

@@ -32,7 +32,9 @@ type Config struct {
 	Control  *control.Plane
 	Engine   *runtime.Engine
 	Ceilings Ceilings
-	Logger   *slog.Logger
+	// Prepare makes what a stored version needs of its tenant's data, just before it is activated.
+	Prepare func(ctx context.Context, tenant string, version plugins.Version) error
+	Logger  *slog.Logger
 }
 
 // Catalog is safe for concurrent use.
@@ -40,6 +42,7 @@ type Catalog struct {
 	control  *control.Plane
 	engine   *runtime.Engine
 	ceilings Ceilings
+	prepare  func(context.Context, string, plugins.Version) error
 	logger   *slog.Logger
 
 	// ctx ends the preparations that run in the background.
@@ -72,7 +75,7 @@ type entry struct {
 func Open(ctx context.Context, config Config) (*Catalog, error) {
 	c := &Catalog{
 		control: config.Control, engine: config.Engine,
-		ceilings: config.Ceilings, logger: config.Logger,
+		ceilings: config.Ceilings, prepare: config.Prepare, logger: config.Logger,
 		syncing: make(chan struct{}, 1), plugins: map[name]*entry{}, consumers: map[name]*Version{},
 		onQueue: func(string, string) {},
 	}
@@ -141,28 +144,9 @@ func (c *Catalog) Version(ctx context.Context, tenant, plugin string, number int
 
 // Run follows other hosts' deploys until ctx ends.
 func (c *Catalog) Run(ctx context.Context) {
-	hints := make(chan struct{}, 1)
-	defer c.control.OnChange(func() {
-		select {
-		case hints <- struct{}{}:
-		default:
-		}
-	})()
-	poll := time.NewTicker(pollInterval)
-	defer poll.Stop()
-	for failing := false; ; {
-		select {
-		case <-hints:
-		case <-poll.C:
-		case <-ctx.Done():
-			return
-		}
-		err := c.sync(ctx, true)
-		if err != nil && !failing && ctx.Err() == nil {
-			c.logger.Warn("cannot check for deploys; serving the versions that this host knows", "error", err)
-		}
-		failing = err != nil
-	}
+	c.control.FollowChanges(ctx, pollInterval, func(ctx context.Context) error { return c.sync(ctx, true) }, func(err error) {
+		c.logger.Warn("cannot check for deploys; serving the versions that this host knows", "error", err)
+	})
 }
 
 // sync applies what has changed in the store. With prepare, new code is prepared at once.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -33,6 +34,9 @@ func (c *Catalog) Deploy(ctx context.Context, tenant string, upload *plugins.Upl
 	if err != nil || !activate {
 		return version, err
 	}
+	if err := c.prepare(ctx, tenant, version); err != nil {
+		return version, err
+	}
 	activation.Number, version.Active = version.Number, true
 	return version, c.activate(ctx, activation)
 }
@@ -46,6 +50,9 @@ func (c *Catalog) Activate(ctx context.Context, tenant, plugin string, number in
 	defer candidate.Release()
 	activation, err := c.check(ctx, candidate)
 	if err != nil {
+		return plugins.Version{}, err
+	}
+	if err := c.prepare(ctx, tenant, candidate.Version); err != nil {
 		return plugins.Version{}, err
 	}
 	candidate.Active = true
@@ -75,7 +82,7 @@ func refuse(code fault.Code, format string, args ...any) error {
 // activating it would store.
 func (c *Catalog) check(ctx context.Context, v *Version) (a control.Activation, err error) {
 	a = control.Activation{Tenant: v.Tenant, Plugin: v.Plugin, Number: v.Number, Queues: map[string]driver.Policy{}}
-	if err := c.checkLimits(v.Manifest); err != nil {
+	if err := cmp.Or(c.checkLimits(v.Manifest), c.checkGroups(v)); err != nil {
 		return a, err
 	}
 	for _, job := range v.Manifest.Jobs {
@@ -111,8 +118,25 @@ func (c *Catalog) checkLimits(m *plugins.Manifest) error {
 			return refuse(fault.Limit, "[[job]] %.80q: lease is %s; the longest is %s, and the host extends it while the job runs", job.Queue, job.Lease, queue.MaxLease)
 		}
 	}
+	for _, trigger := range m.Streams {
+		longest = max(longest, trigger.Timeout)
+	}
 	if longest.Std() > c.ceilings.Timeout && longest.Std() != plugins.DefaultTimeout {
 		return refuse(fault.Limit, "a timeout is %s, and this host allows %s at most", longest, c.ceilings.Timeout)
+	}
+	return nil
+}
+
+// checkGroups refuses a group that another plugin consumes, since each would get only some records.
+func (c *Catalog) checkGroups(v *Version) error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, trigger := range v.Manifest.Streams {
+		for other, e := range c.plugins {
+			if other.tenant == v.Tenant && other.name != v.Plugin && e.serving != nil && e.serving.Manifest.Stream(trigger.GroupName()) != nil {
+				return refuse(fault.Precondition, "group %q of stream %q is consumed by plugin %q; use another group", trigger.Group, trigger.Name, other.name)
+			}
+		}
 	}
 	return nil
 }
@@ -130,19 +154,22 @@ func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
 		return refuse(fault.Invalid, "there is an [[http]] route, but %s has no HTTP handler; "+
 			"register one during initialisation (in Go, call kiln.HandleHTTP in init), or remove the route", m.Module)
 	}
-	for _, job := range m.Jobs {
-		if !slices.Contains(registered.Queues, job.Queue) {
-			return refuse(fault.Invalid, "queue %q has no handler: %s handles [%.500s]; "+
-				"register one during initialisation (in Go, call kiln.HandleJob(%[1]q, …) in init), or correct the [[job]]",
-				job.Queue, m.Module, strings.Join(registered.Queues, ", "))
+	var refusals []error
+	need := func(noun, name string, handled []string, register, table string) {
+		if !slices.Contains(handled, name) {
+			refusals = append(refusals, refuse(fault.Invalid, "%s %q has no handler: %s handles [%.500s]; "+
+				"register one during initialisation (in Go, call kiln.%s(%[2]q, …) in init), or correct the [[%[6]s]]",
+				noun, name, m.Module, strings.Join(handled, ", "), register, table))
 		}
+	}
+	for _, job := range m.Jobs {
+		need("queue", job.Queue, registered.Queues, "HandleJob", "job")
 	}
 	for _, trigger := range m.Subscriptions {
-		if !slices.Contains(registered.Topics, trigger.Topic) {
-			return refuse(fault.Invalid, "topic %q has no handler: %s handles [%.500s]; "+
-				"register one during initialisation (in Go, call kiln.HandleMessage(%[1]q, …) in init), or correct the [[subscribe]]",
-				trigger.Topic, m.Module, strings.Join(registered.Topics, ", "))
-		}
+		need("topic", trigger.Topic, registered.Topics, "HandleMessage", "subscribe")
 	}
-	return nil
+	for _, trigger := range m.Streams {
+		need("stream", trigger.Name, registered.Streams, "HandleStream", "stream")
+	}
+	return cmp.Or(refusals...)
 }

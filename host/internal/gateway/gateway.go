@@ -16,6 +16,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -24,6 +25,7 @@ import (
 // Config is what a gateway needs.
 type Config struct {
 	Backend *primitives.Backend
+	Roster  *control.Roster
 	Catalog *catalog.Catalog
 	Calls   *call.Path
 	// MaxBody bounds a request's body.
@@ -87,7 +89,8 @@ func (g *gateway) servePlugin(w http.ResponseWriter, r *http.Request) {
 	defer version.Release()
 	rawPath, _, _ := strings.Cut(target, "?")
 	path, _ := url.PathUnescape(rawPath) // The server has refused bad escapes.
-	if version.Manifest.Route(path) == nil {
+	route := version.Manifest.Route(path)
+	if route == nil {
 		http.Error(w, "the plugin has no [[http]] route for this path", http.StatusNotFound)
 		return
 	}
@@ -111,7 +114,7 @@ func (g *gateway) servePlugin(w http.ResponseWriter, r *http.Request) {
 	prefix := "/" + tenant + "/" + plugin
 	r.Header.Set("X-Forwarded-Prefix", prefix)
 	id, err := g.Calls.HTTP(ctx, version, &call.Request{
-		Prefix: prefix,
+		Prefix: prefix, Atomic: route.Atomic,
 		Request: bindings.Request{
 			Method: r.Method, Target: target, Host: r.Host, Scheme: scheme, RemoteAddr: r.RemoteAddr,
 			Proto: r.Proto, Header: r.Header, ContentLength: r.ContentLength,
@@ -139,6 +142,9 @@ func refuse(w http.ResponseWriter, err error, callID string) {
 		status, text = http.StatusBadRequest, errBrokenRequest.Error()
 	} else if errors.Is(err, call.ErrTimeout) {
 		status, text = http.StatusGatewayTimeout, "the plugin did not answer in time"
+	} else if errors.Is(err, fault.Uncertain) {
+		w.Header().Set("Kiln-Error", string(fault.Uncertain))
+		text = "the request may or may not have taken effect, because the store did not answer its commit"
 	} else if errors.Is(err, fault.Unavailable) {
 		w.Header().Set("Retry-After", "1")
 		status, text = http.StatusServiceUnavailable, fault.From(err).Message

@@ -18,6 +18,11 @@ func (l *lane) settle(held *lease, settlement queue.Settlement) {
 	if held.lost {
 		return
 	}
+	if settlement.Outcome == "" { // An atomic call has stored it, which may have made room for others.
+		delete(l.leases, held)
+		l.mayHaveJobs = true
+		return
+	}
 	settlement.Receipt = held.job.Receipt
 	held.settlement = settlement
 	l.unsettled = append(l.unsettled, held)

@@ -120,6 +120,12 @@ func Increment(ctx context.Context, key string, delta int64, options ...Option) 
 	return guest.Ask(ctx, func() (int64, error) { return raw.KVIncrement(key, delta, apply(options).ttl) })
 }
 
+// Add is [Increment] without the sum. In an atomic call it does not read the key, so calls that add to
+// one counter never conflict.
+func Add(ctx context.Context, key string, delta int64, options ...Option) error {
+	return guest.Do(ctx, func() error { return raw.KVAdd(key, delta, apply(options).ttl) })
+}
+
 // Expire makes a key expire after ttl.
 func Expire(ctx context.Context, key string, ttl time.Duration) (found bool, err error) {
 	return guest.Ask(ctx, func() (bool, error) { return raw.KVExpire(key, ttl) })

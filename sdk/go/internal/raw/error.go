@@ -37,4 +37,4 @@ var errNotInGuest = &Error{
 }
 
 // NoHandler says how to fix a plugin that has no handler.
-const NoHandler = "no handler is registered: call kiln.HandleHTTP or kiln.HandleJob in func init; main does not run in a plugin"
+const NoHandler = "no handler is registered: call kiln.HandleHTTP, kiln.HandleJob, kiln.HandleStream or kiln.HandleMessage in func init; main does not run in a plugin"

@@ -280,6 +280,35 @@ func KVIncrement(key string, delta int64, ttl time.Duration) (int64, error) {
 	return result.Value, ErrorOf(result)
 }
 
+//go:wasmimport kiln:host/kv@1.0.0 add
+func importKVAdd(p0 uint32, p1 uint32, p2 uint64, p3 uint64, p4 uint32)
+
+// KVAdd calls kv.add.
+//
+// Is `increment` without the sum. In an atomic call it does not read the key, so it never conflicts,
+// and a value that is no number fails the commit.
+func KVAdd(key string, delta int64, ttl time.Duration) error {
+	var result Result[struct{}, TypesError]
+	if !InGuest {
+		return errNotInGuest
+	}
+	g := begin()
+	var flat [5]uint64
+	var at uint32
+	flat[0], flat[1] = g.LowerString(key)
+	flat[2] = uint64(delta)
+	flat[3] = uint64(ttl)
+	at = g.Alloc(32, 8)
+	flat[4] = uint64(at)
+	importKVAdd(uint32(flat[0]), uint32(flat[1]), flat[2], flat[3], uint32(flat[4]))
+	result.Failed = g.Case(g.Load(at, 1), 2) == 1
+	if result.Failed {
+		result.Err.load(g, at+8)
+	}
+	g.end()
+	return ErrorOf(result)
+}
+
 //go:wasmimport kiln:host/kv@1.0.0 expire
 func importKVExpire(p0 uint32, p1 uint32, p2 uint64, p3 uint32)
 

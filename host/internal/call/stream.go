@@ -1,0 +1,72 @@
+package call
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/host/internal/journal"
+	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/runtime"
+)
+
+// Stream hands a batch to a plugin, whose host functions use the given tenant. If the handler is at
+// fault the error is a *bindings.Setback. Any other says nothing about the records.
+func (p *Path) Stream(ctx context.Context, version *catalog.Version, tenant *primitives.Tenant, batch bindings.Batch, timeout time.Duration) error {
+	if err := p.config.Requests.Take(version.Tenant); err != nil {
+		return err
+	}
+	defer p.config.Requests.Give(version.Tenant)
+	c, err := p.begin(batch.Records[0].Context(ctx), version, plugins.LogEntry{})
+	if err != nil {
+		c.end(err)
+		return fault.Wrap(fault.Unavailable, err, "the plugin cannot be started: %v", err)
+	}
+	c.use(tenant)
+	setback, err := c.runBatch(batch.Records[0].Context(ctx), c.deadline(timeout), batch)
+	if err != nil {
+		setback = &bindings.Setback{Err: err, At: -1}
+	}
+	if setback == nil {
+		c.end(nil)
+		return nil
+	}
+	c.end(setback.Err)
+	// Host functions fail at the deadline too, and that is the handler's own doing.
+	if c.scope.Outage && !errors.Is(err, ErrTimeout) || ctx.Err() != nil || errors.Is(err, fault.Unavailable) {
+		return fault.Wrap(fault.Unavailable, setback.Err, "the handler was stopped, or failed during an outage")
+	}
+	return setback
+}
+
+// runBatch runs a plain program once for each record, with the payload on stdin.
+func (c *call) runBatch(ctx context.Context, deadline time.Time, batch bindings.Batch) (setback *bindings.Setback, err error) {
+	if !c.program.IsCommand() {
+		err = c.run(ctx, deadline, func(in *runtime.Instance) (err error) {
+			setback, err = bindings.HandleStream(in, batch)
+			return err
+		})
+		return setback, err
+	}
+	for i, record := range batch.Records {
+		env := []string{"KILN_STREAM=" + batch.Stream, "KILN_GROUP=" + batch.Group, "KILN_MESSAGE_ID=" + record.MessageID}
+		if err := c.runCommand(ctx, deadline, env, bytes.NewReader(record.Payload), &c.log.Stdout); errors.Is(err, fault.Unavailable) {
+			return nil, err
+		} else if err != nil {
+			return &bindings.Setback{Err: err, At: i}, nil
+		}
+	}
+	return nil, nil
+}
+
+// Alert puts a line of the host's own in a plugin's log.
+func (p *Path) Alert(version *catalog.Version, message error) {
+	var log journal.CallLog
+	log.Open(p.config.Journal, version.Tenant, plugins.LogEntry{Plugin: version.Plugin, Version: version.Number, Call: newID()})
+	log.Close(message)
+}

@@ -1,0 +1,203 @@
+package consumer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/driver/rules"
+	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/inbox"
+	"github.com/kilnhost/kiln/primitives/stream"
+)
+
+// batch is records of one partition that are handled in order, from the front.
+type batch struct {
+	*reader
+	inbox   string
+	records []stream.Record
+	// pause stops the partition at the first record. It returns nil if the batch is to go on.
+	pause func(ctx context.Context, reason string) error
+
+	// singly counts the records that go one to a call, to find the one that failed a whole batch.
+	singly int
+	// suspect is the message id of the record that has failed, and attempts how often.
+	suspect  string
+	attempts int
+	// verdict says why the suspect is given up on, once it is.
+	verdict string
+}
+
+// work returns once every record is acknowledged or committed, or when the rest must come again.
+func (b *batch) work(ctx context.Context) (err error) {
+	for len(b.records) > 0 && err == nil {
+		first := &b.records[0]
+		switch {
+		case b.reading.Err() != nil:
+			return b.reading.Err()
+		case first.Damage != "":
+			err = b.giveUp(ctx, "it cannot be decoded: "+first.Damage)
+		case first.MessageID == b.suspect && b.verdict != "":
+			err = b.giveUp(ctx, b.verdict)
+		case first.MessageID == b.suspect:
+			policy := driver.Policy{BackoffInitial: b.trigger.Backoff.Initial.Std(), BackoffMax: b.trigger.Backoff.Max.Std()}
+			if err = b.sleep(ctx, rules.Backoff(policy, b.attempts, rand.Float64())); err == nil {
+				err = b.try(ctx, 1)
+			}
+		case b.singly > 0:
+			err = b.try(ctx, 1)
+		default:
+			count := slices.IndexFunc(b.records, func(r stream.Record) bool { return r.Damage != "" || r.MessageID == b.suspect })
+			if count < 0 {
+				count = len(b.records)
+			}
+			err = b.try(ctx, count)
+		}
+	}
+	return err
+}
+
+// try gives the first records to the handler, and notes a failure against the record that caused it.
+func (b *batch) try(ctx context.Context, count int) error {
+	var fresh []stream.Record
+	handle := func(tenant *primitives.Tenant) (err error) {
+		if fresh, err = b.unseen(ctx, tenant, count); err != nil || len(fresh) == 0 {
+			return err
+		}
+		return b.call(ctx, tenant, fresh)
+	}
+	var err error
+	if b.trigger.Atomic {
+		err = b.settle(ctx, count, handle)
+	} else if err = b.insist(ctx, func() error { return handle(b.tenant) }); err == nil {
+		return b.settle(ctx, count, nil)
+	}
+
+	setback, failed := errors.AsType[*bindings.Setback](err)
+	if !failed && len(fresh) > 0 && refusedForItsWrites(err) {
+		setback, failed = &bindings.Setback{Err: err, At: -1}, true
+	}
+	switch {
+	case !failed:
+		return err
+	case setback.At < 0 && len(fresh) > 1:
+		b.singly = count
+		return nil
+	}
+	culprit := fresh[max(setback.At, 0)].MessageID
+	if culprit != b.suspect {
+		b.suspect, b.attempts, b.verdict = culprit, 0, ""
+	}
+	if b.attempts++; setback.Permanent || b.attempts >= b.trigger.MaxAttempts {
+		b.verdict = fmt.Sprintf("attempt %d failed: %v", b.attempts, setback)
+	}
+	// What came before it has taken effect, unless the call was atomic.
+	if done := slices.IndexFunc(b.records, func(r stream.Record) bool { return r.MessageID == culprit }); done > 0 && !b.trigger.Atomic {
+		return b.settle(ctx, done, nil)
+	}
+	return nil
+}
+
+// refusedForItsWrites tells a commit that the handler made impossible from one that lost its partition.
+func refusedForItsWrites(err error) bool {
+	return !errors.Is(err, driver.ErrFenced) && (errors.Is(err, fault.Limit) || errors.Is(err, fault.Precondition) || errors.Is(err, fault.NotFound))
+}
+
+func (b *batch) call(ctx context.Context, tenant *primitives.Tenant, records []stream.Record) error {
+	version := b.Catalog.Plugin(tenant.Name(), b.plugin)
+	defer version.Release()
+	if version == nil || version.Manifest.Stream(b.trigger.GroupName()) == nil {
+		return fault.New(fault.Unavailable, "the plugin no longer consumes the stream")
+	}
+	return b.Calls.Stream(ctx, version, tenant, bindings.Batch{GroupName: b.trigger.GroupName(), Inbox: b.inbox, Records: records}, b.trigger.Timeout.Std())
+}
+
+// unseen returns those of the first records that are in neither the inbox nor the batch before them.
+func (b *batch) unseen(ctx context.Context, tenant *primitives.Tenant, count int) (fresh []stream.Record, err error) {
+	ids := make([]string, count)
+	for i := range ids {
+		ids[i] = b.records[i].MessageID
+	}
+	result, err := tenant.Inbox().Seen(ctx, inbox.SeenRequest{Consumer: b.inbox, IDs: ids})
+	taken := map[string]bool{}
+	for i, seen := range result.Seen {
+		if !seen && !taken[ids[i]] {
+			fresh, taken[ids[i]] = append(fresh, b.records[i]), true
+		}
+	}
+	return fresh, err
+}
+
+// settle commits the first records' inbox rows, with whatever stage writes and, in a commit-stream, the
+// position. In an ack-stream the acknowledgement follows, and the inbox covers a crash in between.
+func (b *batch) settle(ctx context.Context, count int, stage func(*primitives.Tenant) error) error {
+	done, name := b.records[:count], b.trigger.GroupName()
+	last := done[count-1]
+	err := b.insist(ctx, func() error {
+		return b.tenant.Atomic(ctx, func(tenant *primitives.Tenant) error {
+			fresh, err := b.unseen(ctx, tenant, count)
+			if err == nil && stage != nil && len(fresh) > 0 {
+				err = stage(tenant)
+			}
+			for i := 0; i < len(fresh) && err == nil; i++ {
+				_, err = tenant.Inbox().Record(ctx, inbox.Message{Consumer: b.inbox, ID: fresh[i].MessageID})
+			}
+			if err == nil && last.Receipt != "" {
+				err = tenant.Stream().Commit(ctx, stream.CommitRequest{GroupName: name, Receipts: []string{last.Receipt}})
+			}
+			return err
+		})
+	})
+	if err == nil && last.Receipt == "" {
+		err = b.insist(ctx, func() error {
+			_, err := b.tenant.Stream().Ack(ctx, stream.AckRequest{GroupName: name, IDs: idsOf(done)})
+			return err
+		})
+	}
+	if err == nil {
+		b.records, b.singly = b.records[count:], b.singly-count
+	}
+	return err
+}
+
+func idsOf(records []stream.Record) []string {
+	ids := make([]string, len(records))
+	for i := range records {
+		ids[i] = records[i].ID
+	}
+	return ids
+}
+
+// giveUp copies the first record to the dead-letter stream in the commit that passes it, or else pauses.
+func (b *batch) giveUp(ctx context.Context, why string) error {
+	record := b.records[0]
+	b.suspect, b.attempts, b.verdict = "", 0, ""
+	if b.trigger.DeadLetter != "" {
+		err := b.settle(ctx, 1, func(tenant *primitives.Tenant) error {
+			return tenant.Stream().DeadLetter(ctx, stream.DeadLetterRequest{
+				To: b.trigger.DeadLetter, Stream: b.trigger.Name, Group: b.trigger.Group, Inbox: b.inbox, Record: record, Reason: why,
+			})
+		})
+		if !refusedForItsWrites(err) {
+			return err
+		}
+		why = fmt.Sprintf("it cannot go to the dead-letter stream (%v), and %s", err, why)
+	}
+	return b.pause(ctx, fmt.Sprintf("record %s: %s", record.Place, why))
+}
+
+// pausePartition stores a pause and raises the alert.
+func (r *reader) pausePartition(ctx context.Context, partition int, reason string) error {
+	err := r.insist(ctx, func() error {
+		return r.tenant.Stream().Pause(ctx, stream.PauseRequest{GroupName: r.trigger.GroupName(), Partition: &partition, Reason: reason})
+	})
+	if err == nil {
+		r.alert(partition, reason)
+	}
+	return err
+}

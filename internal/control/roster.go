@@ -1,0 +1,107 @@
+package control
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kilnhost/kiln/tenants"
+)
+
+const (
+	// tenantsChannel carries the hint that some tenant has changed.
+	tenantsChannel = "tenants"
+	// rosterPoll bounds how late a host hears of a change whose hint was lost.
+	rosterPoll, rosterTimeout = time.Second, 10 * time.Second
+)
+
+// Roster is this host's copy of every tenant, so that calls ask the store nothing about them.
+type Roster struct {
+	store Store
+	// syncing holds a token during a sync, which alone uses revision.
+	syncing  chan struct{}
+	revision int64
+
+	mu      sync.RWMutex
+	byName  map[string]*tenants.Tenant
+	domains map[string]string
+}
+
+// unknown stands for a tenant that this host has yet to hear of.
+var unknown = &tenants.Tenant{State: tenants.Active, Settings: tenants.DefaultSettings()}
+
+// Get returns a tenant, which the caller must not change. One that is not known has no name, and the
+// default settings.
+func (r *Roster) Get(name string) *tenants.Tenant {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if tenant := r.byName[name]; tenant != nil {
+		return tenant
+	}
+	return unknown
+}
+
+// All returns every tenant that has not been deleted.
+func (r *Roster) All() []*tenants.Tenant {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(r.byName)), func(t *tenants.Tenant) bool { return t.State == tenants.Deleted })
+}
+
+// Domain returns who answers at a custom host name, or nothing.
+func (r *Roster) Domain(host string) (tenant, plugin string) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if owner := r.byName[r.domains[host]]; owner != nil {
+		return owner.Name, owner.Domains[host]
+	}
+	return "", ""
+}
+
+// Sync applies what has changed in the store.
+func (r *Roster) Sync(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, rosterTimeout)
+	defer cancel()
+	select {
+	case r.syncing <- struct{}{}:
+		defer func() { <-r.syncing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for {
+		rows, err := r.store.TenantChanges(ctx, r.revision, 1000)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			r.apply(&row.Tenant)
+			r.revision = row.Revision
+		}
+	}
+}
+
+func (r *Roster) apply(tenant *tenants.Tenant) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if old := r.byName[tenant.Name]; old != nil {
+		for domain := range old.Domains {
+			if r.domains[domain] == old.Name {
+				delete(r.domains, domain)
+			}
+		}
+	}
+	r.byName[tenant.Name] = tenant
+	for domain := range tenant.Domains {
+		r.domains[domain] = tenant.Name
+	}
+}
+
+// Run follows other hosts' changes until ctx ends.
+func (r *Roster) Run(ctx context.Context, logger *slog.Logger) {
+	Follow(ctx, r.store, tenantsChannel, rosterPoll, r.Sync, func(err error) {
+		logger.Warn("cannot check for changes to tenants; using the settings that this host knows", "error", err)
+	})
+}

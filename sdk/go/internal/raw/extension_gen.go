@@ -1,0 +1,3 @@
+// Code generated from wit/ by `go generate ./abi`. DO NOT EDIT.
+
+package raw
