@@ -190,6 +190,7 @@ func (h *Host) Run(ctx context.Context) error {
 	background(ctx, h.catalog.Run)
 	background(late, func(ctx context.Context) { h.control.Roster.Run(ctx, config.Logger) })
 	background(ctx, h.keepMaintaining)
+	background(ctx, h.keepPurging)
 	background(late, h.journal.Run)
 
 	config.Logger.Info("serving", "gateway", h.GatewayURL(), "admin", h.AdminURL(), "version", Version())

@@ -59,7 +59,7 @@ them they use the host that was started in this folder or one above it.`,
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")
 	root.AddCommand(
 		serveCommand(), compileCommand(), runCommand(), newCommand(),
-		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(),
+		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(), c.usageCommand(),
 		c.tenantCommand(), c.maintainCommand(), c.capabilitiesCommand(),
 		c.jobCommand(), c.queueCommand(), c.kvCommand(), c.streamCommand(), c.inboxCommand(),
 	)

@@ -59,6 +59,7 @@ func New(config Config) http.Handler {
 	a.probeRoutes(e)
 	a.operatorRoutes()
 	a.pluginRoutes()
+	a.usageRoutes()
 	a.kvRoutes()
 	a.queueRoutes()
 	a.blobRoutes()
