@@ -60,16 +60,6 @@ func (c *Client) Maintain(ctx context.Context) (tenants.Maintenance, error) {
 	return exchange[tenants.Maintenance](ctx, c, http.MethodPost, "/v1/maintain", nil)
 }
 
-// CreateTenant makes a tenant.
-func (c *Client) CreateTenant(ctx context.Context, name string) (tenants.Tenant, error) {
-	return exchange[tenants.Tenant](ctx, c, http.MethodPost, "/v1/tenants", tenants.CreateRequest{Name: name})
-}
-
-// Tenants returns a page of tenants. The first page has the empty cursor.
-func (c *Client) Tenants(ctx context.Context, cursor string) (tenants.Page, error) {
-	return exchange[tenants.Page](ctx, c, http.MethodGet, "/v1/tenants?cursor="+url.QueryEscape(cursor), nil)
-}
-
 // Tenant acts on one tenant.
 type Tenant struct {
 	client *Client

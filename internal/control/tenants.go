@@ -2,8 +2,11 @@ package control
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/tenants"
 )
@@ -62,6 +65,32 @@ func (p *Plane) UpdateTenant(ctx context.Context, name string, change func(*tena
 		}
 		return t.Check()
 	})
+}
+
+// PatchTenant changes the settings that a patch names.
+func (p *Plane) PatchTenant(ctx context.Context, name string, patch tenants.Patch) (tenants.Tenant, error) {
+	return p.UpdateTenant(ctx, name, func(t *tenants.Tenant) (err error) {
+		if t.Settings, err = patch.Apply(t.Settings); err != nil {
+			return err
+		}
+		for _, grant := range t.Policy.Grants {
+			if grant != "*" && !slices.Contains(plugins.Primitives(), grant) {
+				return fault.New(fault.Invalid, `policy.grants has %.80q, which is not "*" or one of %s`, grant, strings.Join(plugins.Primitives(), ", "))
+			}
+		}
+		return nil
+	})
+}
+
+// Tenant returns a tenant as the store has it now.
+func (p *Plane) Tenant(ctx context.Context, name string) (tenants.Tenant, error) {
+	if err := p.Roster.Sync(ctx); err != nil {
+		return tenants.Tenant{}, err
+	}
+	if t := p.Roster.Get(name); t.Name != "" && t.State != tenants.Deleted {
+		return *t, nil
+	}
+	return tenants.Tenant{}, noTenant(name)
 }
 
 // CheckTenant refuses a tenant that does not exist. It asks the store only about one that is not known.

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +23,7 @@ import (
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/wire"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // Token is the operator's token of every test host.
@@ -80,6 +83,26 @@ func (h *Host) NewTenant(t testing.TB) *Tenant {
 // As returns a tenant that exists.
 func (h *Host) As(t testing.TB, name string) *Tenant {
 	return &Tenant{Tenant: h.Tenant(name), Name: name, host: h, t: t}
+}
+
+// Configure changes the tenant's settings, and returns once its host follows them.
+func (tenant *Tenant) Configure(change func(*tenants.Settings)) {
+	tenant.t.Helper()
+	settings := Must(tenant.host.ShowTenant(tenant.t.Context(), tenant.Name)).Settings
+	domains := map[string]string{}
+	for domain := range settings.Domains {
+		domains[domain] = ""
+	}
+	change(&settings)
+	maps.Copy(domains, settings.Domains)
+	policy := map[string]any{}
+	for field, list := range reflect.ValueOf(settings.Policy).Fields() {
+		policy[field.Tag.Get("json")] = append([]string{}, list.Interface().([]string)...)
+	}
+	patch := tenants.Patch{"weight": settings.Weight, "quota": settings.Quota, "policy": policy, "domains": domains}
+	if _, err := tenant.host.UpdateTenant(tenant.t.Context(), tenant.Name, patch); err != nil {
+		tenant.t.Fatal(err)
+	}
 }
 
 // Upload pairs a module with a manifest, to which it adds the name and the module.

@@ -58,6 +58,7 @@ func New(config Config) http.Handler {
 
 	a.probeRoutes(e)
 	a.operatorRoutes()
+	a.tenantRoutes()
 	a.pluginRoutes()
 	a.usageRoutes()
 	a.kvRoutes()

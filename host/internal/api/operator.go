@@ -30,14 +30,6 @@ func (a *api) operatorRoutes() {
 
 	register(a, route{id: "host-maintain", method: http.MethodPost, path: "/v1/maintain", role: roleOperator, summary: "Reclaim expired state now"},
 		func(ctx context.Context, _ *struct{}) (tenants.Maintenance, error) { return a.Maintain(ctx), nil })
-
-	register(a, route{id: "tenant-create", method: http.MethodPost, path: "/v1/tenants", role: roleOperator, summary: "Create a tenant"},
-		func(ctx context.Context, in *struct{ Body tenants.CreateRequest }) (tenants.Tenant, error) {
-			return a.Control.CreateTenant(ctx, in.Body.Name)
-		})
-
-	register(a, route{id: "tenant-list", method: http.MethodGet, path: "/v1/tenants", role: roleOperator, summary: "List tenants"},
-		func(ctx context.Context, in *Paged) (tenants.Page, error) { return a.Control.Tenants(ctx, in.Cursor) })
 }
 
 // probeRoutes are for load balancers and supervisors, and need no token.

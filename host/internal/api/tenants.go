@@ -1,0 +1,32 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/kilnhost/kiln/tenants"
+)
+
+func (a *api) tenantRoutes() {
+	register(a, route{id: "tenant-create", method: http.MethodPost, path: "/v1/tenants", role: roleOperator, summary: "Create a tenant"},
+		func(ctx context.Context, in *struct{ Body tenants.CreateRequest }) (tenants.Tenant, error) {
+			return a.Control.CreateTenant(ctx, in.Body.Name)
+		})
+
+	register(a, route{id: "tenant-list", method: http.MethodGet, path: "/v1/tenants", role: roleOperator, summary: "List tenants"},
+		func(ctx context.Context, in *Paged) (tenants.Page, error) { return a.Control.Tenants(ctx, in.Cursor) })
+
+	register(a, route{id: "tenant-show", method: http.MethodGet, path: tenantPath, role: roleRead, summary: "Describe a tenant and its settings"},
+		func(ctx context.Context, in *OfTenant) (tenants.Tenant, error) {
+			return a.Control.Tenant(ctx, in.Tenant)
+		})
+
+	register(a, route{id: "tenant-update", method: http.MethodPatch, path: tenantPath, role: roleOperator,
+		summary: "Merge a part of the settings over a tenant's own; a null removes a domain"},
+		func(ctx context.Context, in *struct {
+			OfTenant
+			Body tenants.Patch
+		}) (tenants.Tenant, error) {
+			return a.Control.PatchTenant(ctx, in.Tenant, in.Body)
+		})
+}
