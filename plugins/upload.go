@@ -44,7 +44,11 @@ func Load(folder fs.FS) (*Upload, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return &Upload{Manifest: manifest, Source: source, Files: map[string][]byte{manifest.Module: module}}, nil
+	files := map[string][]byte{manifest.Module: module}
+	if err := loadMigrations(folder, files); err != nil {
+		return nil, err
+	}
+	return &Upload{Manifest: manifest, Source: source, Files: files}, nil
 }
 
 func readFile(folder fs.FS, name string) ([]byte, error) {

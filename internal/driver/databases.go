@@ -1,4 +1,120 @@
 package driver
 
-// Databases keeps which database each tenant has.
-type Databases interface{}
+import (
+	"context"
+	"time"
+
+	"github.com/kilnhost/kiln/primitives/fault"
+)
+
+// Databases keeps which databases are attached to each tenant, and connects to them.
+type Databases interface {
+	Dialer
+	// PutAttachment adds or replaces an attachment. It fails with [AttachedElsewhere] if another has the
+	// same identity or role.
+	PutAttachment(ctx context.Context, attachment Attachment) error
+	// DeleteAttachment reports whether there was one.
+	DeleteAttachment(ctx context.Context, name DatabaseName) (bool, error)
+	// Attachments returns at most limit, ordered by tenant and source, starting at from.
+	Attachments(ctx context.Context, from DatabaseName, limit int) ([]Attachment, error)
+}
+
+// DatabaseName names a database that is not the store.
+type DatabaseName struct {
+	Tenant string
+	// Source names an outside application, of which only the outbox is read. It is empty for the tenant's
+	// own database.
+	Source string
+}
+
+// Attachment is a PostgreSQL database that the operator has given to a tenant.
+type Attachment struct {
+	DatabaseName
+	// URL may hold a password.
+	URL string
+	// Identity and Role are the same for every URL that leads to one database and one role. Role is empty
+	// where no tenant's SQL runs.
+	Identity, Role string
+}
+
+// AttachedElsewhere is the refusal of [Databases.PutAttachment].
+func AttachedElsewhere() error {
+	return fault.New(fault.Precondition, "this database or its role is already attached, to another tenant or under another name; each needs a database and a role of its own")
+}
+
+// The dialects of tenants' databases.
+const (
+	Postgres = "postgres"
+	SQLite   = "sqlite"
+)
+
+// Location is where a database is.
+type Location struct {
+	Dialect string
+	// Address is a URL or a file's path, and is never shown to a tenant.
+	Address string
+}
+
+// DatabaseBounds are the limits that a connection enforces by itself.
+type DatabaseBounds struct {
+	// StatementTime and TransactionTime are for a server whose host has frozen.
+	StatementTime, TransactionTime time.Duration
+	RowBytes                       int
+	// FileBytes and MemoryBytes are for SQLite.
+	FileBytes, MemoryBytes int
+}
+
+// Dialer reaches tenants' databases.
+type Dialer interface {
+	// DialDatabase connects. It makes a SQLite file that is absent.
+	DialDatabase(ctx context.Context, at Location, bounds DatabaseBounds) (DatabaseConn, error)
+	// VetDatabase fills in the identity and the role, and refuses a tenant's own database from which SQL
+	// could reach anything else. Its errors are for the operator.
+	VetDatabase(ctx context.Context, attachment *Attachment) error
+}
+
+// DatabaseConn is a connection to a tenant's database, for one goroutine at a time. A statement stops when
+// its context ends. Values are nil, bool, int64, float64, string, []byte or time.Time, and parameters are
+// $1, $2 and so on. The caller has refused statements that begin or end a transaction.
+type DatabaseConn interface {
+	Begin(ctx context.Context, options TxOptions) error
+	// Commit fails unless the whole transaction was stored.
+	Commit(ctx context.Context) error
+	// Execute runs one statement, in a transaction or on its own.
+	Execute(ctx context.Context, statement string, args []any) (Executed, error)
+	// Query prepares one statement in a transaction. Fetch from it before anything else is run.
+	Query(ctx context.Context, statement string, args []any) (DatabaseCursor, error)
+	// Script runs any number of statements in a transaction, which none of them can end.
+	Script(ctx context.Context, script string) error
+	// Reset rolls back, and drops every lock, cursor and setting. After an error, only Close is left.
+	Reset(ctx context.Context) error
+	// Close also ends whatever the database is still doing for the connection.
+	Close()
+}
+
+// TxOptions describe a transaction.
+type TxOptions struct {
+	// Isolation is as SQL spells it, or empty for the database's default.
+	Isolation string
+	ReadOnly  bool
+	// Lazy lets SQLite take its write lock at the first write, and not at once.
+	Lazy bool
+}
+
+// Executed is what a statement changed.
+type Executed struct {
+	Rows int64
+	// LastID is nil on PostgreSQL.
+	LastID *int64
+}
+
+// Column describes a column of a result.
+type Column struct{ Name, Type string }
+
+// DatabaseCursor is a result that is being read.
+type DatabaseCursor interface {
+	Columns() []Column
+	// Fetch passes at most count rows to take, and stops at its first error.
+	Fetch(ctx context.Context, count int, take func(row []any) error) (more bool, err error)
+	Close()
+}

@@ -25,6 +25,7 @@ func Imports() []runtime.Import {
 		secretsImports(),
 		streamsImports(),
 		inboxImports(),
+		sqlImports(),
 		jobImports(),
 		httpImports(),
 	)
