@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -36,11 +34,11 @@ func (c *cli) sqlCommands() []*cobra.Command {
 		}),
 		execute,
 		c.verb("script FILE", `Run a file of statements as one transaction; "-" is standard input`, func(in *invocation) error {
-			script, err := readText(in.args[0])
+			script, err := readText(in.args[0], maxValueBytes)
 			if err != nil {
 				return err
 			}
-			return in.confirm(in.tenant.SQL().ExecuteScript(in.ctx, sqldb.Script{SQL: script}), "Committed.")
+			return in.confirm(in.tenant.SQL().ExecuteScript(in.ctx, sqldb.Script{SQL: string(script)}), "Committed.")
 		}),
 		c.verb("describe", "Print the database's dialect", func(in *invocation) error {
 			described, err := in.tenant.SQL().Describe(in.ctx)
@@ -82,23 +80,13 @@ func (c *cli) sqlVerb(name, short string, run func(*invocation, sqldb.Statement)
 	return cmd
 }
 
-// readText returns a file's text with plain line ends.
-func readText(path string) (string, error) {
-	content, err := readBounded(path, maxValueBytes)
-	if err != nil {
-		return "", err
-	}
-	content, err = io.ReadAll(text(bytes.NewReader(content)))
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), err
-}
-
 // databaseURL can read standard input, so that a password need not be in a command line.
 func (in *invocation) databaseURL(i int) (string, error) {
 	if in.args[i] != "-" {
 		return in.args[i], nil
 	}
-	url, err := readText("-")
-	return strings.TrimSpace(url), err
+	url, err := readText("-", maxValueBytes)
+	return strings.TrimSpace(string(url)), err
 }
 
 func (in *invocation) detached(result any, detached bool, err error) error {

@@ -57,7 +57,7 @@ func (h *Handle) ExecuteScript(ctx context.Context, script Script) error {
 			return err
 		}
 		defer session.Close()
-		if err := session.Script(ctx, script.SQL); err != nil {
+		if err := session.Script(ctx, lineEnds.Replace(script.SQL)); err != nil {
 			return err
 		}
 		return session.Commit(ctx)

@@ -25,6 +25,8 @@ type Migration struct {
 // step is a migration that is ready to run.
 type step struct{ name, script, digest string }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // undoSection is how goose, dbmate and sql-migrate mark the half of a file that reverses the other.
 var undoSection = regexp.MustCompile(`(?im)^--\s*(\+goose\s+|\+migrate\s+|migrate:)down\b`)
 
@@ -36,7 +38,7 @@ func plan(migrations []Migration, dialect Dialect, most int) (steps []step, err 
 			continue
 		}
 		decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), m.Content)
-		script := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+		script := lineEnds.Replace(string(decoded))
 		if err := cmp.Or(err, scope.Name("its name", m.Name, 256), scope.Text("the file", script, most)); err != nil {
 			return nil, blame(m.Name, err)
 		}
