@@ -90,7 +90,9 @@ func (f *fixture) equal(got, want any) {
 	}
 }
 
-func (f *fixture) try(text string, args ...any) error { return second(f.Execute(f.Context(), sql(text, args...))) }
+func (f *fixture) try(text string, args ...any) error {
+	return second(f.Execute(f.Context(), sql(text, args...)))
+}
 
 func (f *fixture) exec(text string, args ...any) {
 	f.Helper()

@@ -115,7 +115,7 @@ func (s *Service) Sweeps() []driver.Sweep { return s.sweeps }
 // Capability describes the primitive as it is configured.
 func (s *Service) Capability() []capability.Report {
 	report := capability.Report{Backend: driver.SQLite, Durable: s.databases.Durable()}
-	whose := "Each tenant has a SQLite file with one writer at a time, unless the operator attaches a PostgreSQL database."
+	whose := "Each tenant has a SQLite file with one writer at a time, whose statements use the host's CPU, unless the operator attaches a PostgreSQL database."
 	if s.databases.Env.Profile.Shared {
 		report = capability.Report{Backend: driver.Postgres, Durable: true, Shared: true}
 		whose = "A tenant has no database until the operator attaches one."
