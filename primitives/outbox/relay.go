@@ -132,24 +132,27 @@ func (r *row) deliver(ctx context.Context, deliver Deliver) error {
 	return err
 }
 
+// mark counts the rows that it really changed, so that a trigger which undoes it cannot keep the relay spinning.
 func (h *Handle) mark(ctx context.Context, s *database.Session, rows []row, round *Round) error {
+	const settle = `UPDATE kiln_outbox SET state = $1, error = $2, settled_at = $3 WHERE `
 	now := h.databases.Env.Clock()
 	var done []int64
 	for _, r := range rows {
 		if r.done {
 			done = append(done, r.id)
 		} else if r.failure != nil {
-			round.Failed++
-			if _, err := s.Execute(ctx, `UPDATE kiln_outbox SET state = 'failed', error = $2, settled_at = $3 WHERE id = $1`,
-				r.id, strings.ToValidUTF8(strings.ReplaceAll(r.failure.Error(), "\x00", ""), "\uFFFD"), now); err != nil {
+			reason := strings.ToValidUTF8(strings.ReplaceAll(r.failure.Error(), "\x00", ""), "\uFFFD")
+			executed, err := s.Execute(ctx, settle+`id = $4`, "failed", reason, now, r.id)
+			if round.Failed += int(executed.Rows); err != nil {
 				return err
 			}
 		}
 	}
-	if round.Relayed = len(done); len(done) == 0 {
+	if len(done) == 0 {
 		return nil
 	}
-	_, err := s.Execute(ctx, `UPDATE kiln_outbox SET state = 'done', error = NULL, settled_at = $1 WHERE `+among(done), now)
+	executed, err := s.Execute(ctx, settle+among(done), "done", nil, now)
+	round.Relayed = int(executed.Rows)
 	return err
 }
 
