@@ -17,6 +17,7 @@ import (
 
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/stream"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
@@ -33,6 +34,8 @@ type Store struct {
 	NewURL func(testing.TB) string
 	// Shared says that several hosts can open one URL. Races are then run across two.
 	Shared bool
+	// Streams names a Redis or Kafka for the stream suites.
+	Streams stream.Options
 }
 
 // trial is one case, with a tenant of its own.
@@ -46,6 +49,7 @@ type trial struct {
 
 func (s Store) open(t *testing.T, config primitives.Config) (hosts [2]*primitives.Backend) {
 	config.Store, config.PollInterval = s.NewURL(t), 50*time.Millisecond
+	config.Streams = s.Streams
 	for i := range hosts {
 		if i > 0 && !s.Shared {
 			hosts[i] = hosts[0]

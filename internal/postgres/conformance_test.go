@@ -13,6 +13,9 @@ func TestConformance(t *testing.T) {
 	store := conformance.Store{NewURL: testenv.Postgres, Shared: true}
 	t.Run("kv", func(t *testing.T) { conformance.KV(t, store) })
 	t.Run("queue", func(t *testing.T) { conformance.Queue(t, store) })
+	t.Run("ack-stream", func(t *testing.T) { conformance.AckStream(t, store) })
+	t.Run("commit-stream", func(t *testing.T) { conformance.CommitStream(t, store) })
+	t.Run("atomic", func(t *testing.T) { conformance.Atomic(t, store) })
 }
 
 func TestConformanceThroughPgBouncer(t *testing.T) {
@@ -21,6 +24,9 @@ func TestConformanceThroughPgBouncer(t *testing.T) {
 	}}
 	t.Run("kv", func(t *testing.T) { conformance.KV(t, store) })
 	t.Run("queue", func(t *testing.T) { conformance.Queue(t, store) })
+	t.Run("ack-stream", func(t *testing.T) { conformance.AckStream(t, store) })
+	t.Run("commit-stream", func(t *testing.T) { conformance.CommitStream(t, store) })
+	t.Run("atomic", func(t *testing.T) { conformance.Atomic(t, store) })
 }
 
 func newBench(b *testing.B) conformance.Bench {

@@ -14,6 +14,9 @@ func TestConformance(t *testing.T) {
 	} {
 		t.Run(name+"/kv", func(t *testing.T) { conformance.KV(t, store) })
 		t.Run(name+"/queue", func(t *testing.T) { conformance.Queue(t, store) })
+		t.Run(name+"/ack-stream", func(t *testing.T) { conformance.AckStream(t, store) })
+		t.Run(name+"/commit-stream", func(t *testing.T) { conformance.CommitStream(t, store) })
+		t.Run(name+"/atomic", func(t *testing.T) { conformance.Atomic(t, store) })
 	}
 }
 
