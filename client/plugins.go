@@ -51,6 +51,17 @@ func (t *Tenant) Activate(ctx context.Context, plugin string, number int) (plugi
 	return exchange[plugins.Version](ctx, t.client, http.MethodPost, fmt.Sprintf("%s/versions/%d/activate", t.pluginPath(plugin), number), nil)
 }
 
+// Canary gives a stored version a percentage of a plugin's calls, until the next switch.
+func (t *Tenant) Canary(ctx context.Context, plugin string, number, percent int) (plugins.Version, error) {
+	path := fmt.Sprintf("%s/versions/%d/canary", t.pluginPath(plugin), number)
+	return exchange[plugins.Version](ctx, t.client, http.MethodPost, path, plugins.CanaryRequest{Percent: percent})
+}
+
+// Rollback ends a plugin's canary or, without one, switches to the version that served before.
+func (t *Tenant) Rollback(ctx context.Context, plugin string) (plugins.Version, error) {
+	return exchange[plugins.Version](ctx, t.client, http.MethodPost, t.pluginPath(plugin)+"/rollback", nil)
+}
+
 // Call runs a version, active or not, as a test.
 func (t *Tenant) Call(ctx context.Context, plugin string, number int, request plugins.TrialRequest) (plugins.TrialResult, error) {
 	return exchange[plugins.TrialResult](ctx, t.client, http.MethodPost, fmt.Sprintf("%s/versions/%d/call", t.pluginPath(plugin), number), request)

@@ -45,6 +45,9 @@ type Config struct {
 	MaxMemory plugins.Size
 	// MaxTimeout is the longest timeout that a manifest may ask for, an hour by default.
 	MaxTimeout time.Duration
+	// KeepVersions is how many of each plugin's newest versions are kept, 20 by default. So are the active
+	// one, the one before it, and the canary.
+	KeepVersions int
 	// Drain is how long running calls may take to finish at shutdown, 10 seconds by default.
 	Drain time.Duration
 
@@ -66,6 +69,7 @@ func (c Config) WithDefaults() Config {
 	c.MaxBody = cmp.Or(c.MaxBody, 128<<20)
 	c.MaxMemory = cmp.Or(c.MaxMemory, 1<<30)
 	c.MaxTimeout = cmp.Or(c.MaxTimeout, time.Hour)
+	c.KeepVersions = cmp.Or(c.KeepVersions, 20)
 	c.Drain = cmp.Or(c.Drain, 10*time.Second)
 	c.LogAge = cmp.Or(c.LogAge, 7*24*time.Hour)
 	c.LogBytes = cmp.Or(c.LogBytes, 64<<20)
@@ -79,7 +83,7 @@ func (c Config) check() error {
 	if c.Token == "" {
 		return errors.New("the host needs an operator's token")
 	}
-	if min(c.Cores, c.Workers, c.MaxRequests) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
+	if min(c.Cores, c.Workers, c.MaxRequests, c.KeepVersions) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
 		return errors.New("a count, size or duration among the host's settings is negative")
 	}
 	return nil

@@ -40,6 +40,7 @@ type Host struct {
 	backend        *primitives.Backend
 	control        *control.Plane
 	catalog        *catalog.Catalog
+	book           *quota.Book
 	journal        *journal.Journal
 	calls          *call.Path
 	gateway, admin net.Listener
@@ -70,6 +71,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 
 	config.Backend.PublicURL = h.GatewayURL()
+	config.Backend.Quota = func(tenant string, jobs, bytes int) error { return h.book.Of(tenant).AdmitData(jobs, bytes) }
 	if h.backend, err = primitives.Open(ctx, config.Backend); err != nil {
 		return err
 	}
@@ -78,6 +80,8 @@ func (h *Host) open(ctx context.Context) (err error) {
 	if err := h.control.Roster.Sync(ctx); err != nil {
 		return fmt.Errorf("read the tenants: %w", err)
 	}
+	h.book = quota.NewBook(h.backend, h.control, config.Logger)
+	h.closers = append(h.closers, h.book.Close)
 	if err := h.openEdge(ctx); err != nil {
 		return err
 	}
@@ -90,7 +94,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	h.closers = append(h.closers, engine.Close)
 
 	h.catalog, err = catalog.Open(ctx, catalog.Config{
-		Control: h.control, Engine: engine, Prepare: h.prepare, Logger: config.Logger,
+		Control: h.control, Book: h.book, KeepVersions: config.KeepVersions, Engine: engine, Prepare: h.prepare, Logger: config.Logger,
 		Ceilings: catalog.Ceilings{Memory: config.MaxMemory, Timeout: config.MaxTimeout},
 	})
 	if err != nil {
@@ -99,9 +103,10 @@ func (h *Host) open(ctx context.Context) (err error) {
 	h.closers = append(h.closers, h.catalog.Close)
 
 	h.journal = journal.New(h.control, config.Logger)
+	h.journal.Quota = func(tenant string) int64 { return h.control.Roster.Get(tenant).Quota.LogBytesPerSecond }
 	h.calls = call.New(call.Config{
 		Backend: h.backend, Journal: h.journal, MaxTimeout: config.MaxTimeout, Outside: h.outside,
-		CPU: quota.NewCPU(config.Cores), Requests: quota.NewSlots(config.MaxRequests),
+		Book: h.book, CPU: quota.NewCPU(config.Cores), Requests: quota.NewSlots(config.MaxRequests),
 	})
 	return nil
 }

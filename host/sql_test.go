@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,8 +10,10 @@ import (
 	"github.com/kilnhost/kiln/host"
 	"github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/internal/testenv"
+	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/pubsub"
 	"github.com/kilnhost/kiln/primitives/sqldb"
 	"github.com/kilnhost/kiln/primitives/stream"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -76,6 +79,16 @@ func TestGuestsUseSQL(t *testing.T) {
 					t.Errorf("%s: got %d %s; want %s", step[0], got.Status, got.Body, step[1])
 				}
 			}
+			// Nothing signals that the host has subscribed.
+			hosttest.Eventually(t, "the inbox to be refused to a subscriber", func() bool {
+				if err := tenant.PubSub().Publish(t.Context(), pubsub.PublishRequest{Topic: "news"}); err != nil {
+					t.Fatal(err)
+				}
+				return slices.ContainsFunc(hosttest.Must(tenant.Logs(t.Context(), plugins.LogQuery{After: "0", Limit: 1000})).Entries,
+					func(e plugins.LogEntry) bool {
+						return strings.Contains(e.Message, "heard: denied: the inbox is not for pub/sub")
+					})
+			})
 			read := hosttest.Must(tenant.Stream().Read(t.Context(), stream.ReadRequest{Stream: "events", Wait: wire.Duration(2 * time.Minute)}))
 			if r := read.Records; len(r) != 1 || r[0].EventID+string(r[0].Key)+string(r[0].Payload) != "e1kp" {
 				t.Errorf("got %+v", r)

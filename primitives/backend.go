@@ -56,6 +56,8 @@ type Config struct {
 	// SQL says where tenants' own databases are.
 	SQL    sqldb.Options
 	Limits Limits
+	// Quota, if set, is asked before a tenant adds jobs or bytes, and can refuse them. A host sets its own.
+	Quota func(tenant string, jobs, bytes int) error
 	// PollInterval is how often the queues are polled while anyone waits for jobs. It bounds how
 	// late a delayed job or an expired lease is noticed, and defaults to 400 ms.
 	PollInterval time.Duration
@@ -100,6 +102,7 @@ type Backend struct {
 	logger *slog.Logger
 	tracer trace.Tracer
 	env    scope.Env
+	quota  func(string, int, int) error
 
 	queues    *queue.Service
 	blob      *blob.Service
@@ -145,7 +148,7 @@ func Open(ctx context.Context, config Config) (*Backend, error) {
 		return nil, err
 	}
 	b := &Backend{
-		store: store, limits: config.Limits, logger: config.Logger,
+		store: store, limits: config.Limits, logger: config.Logger, quota: config.Quota,
 		tracer: config.TracerProvider.Tracer("github.com/kilnhost/kiln/primitives"),
 		queues: queue.NewService(store, config.Limits.Queue, config.PollInterval, config.Logger),
 	}
@@ -175,7 +178,11 @@ func (b *Backend) openServices(ctx context.Context, c Config) error {
 		}
 		return s
 	}
-	b.blob = keep(blob.Open(ctx, b.env, c.Limits.Blob, c.Blobs)).(*blob.Service)
+	place, bytes, err := openPlace(ctx, c.Blobs.URL, c.Logger)
+	if err != nil {
+		return err
+	}
+	b.blob = keep(blob.Open(b.env, c.Limits.Blob, place, bytes)).(*blob.Service)
 	b.auth = keep(auth.Open(ctx, b.env, c.Limits.Auth)).(*auth.Service)
 	b.ratelimit = keep(ratelimit.Open(ctx, b.env, c.Limits.RateLimit)).(*ratelimit.Service)
 	b.schedule = keep(schedule.Open(ctx, b.env, c.Limits.Schedule)).(*schedule.Service)

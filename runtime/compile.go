@@ -66,7 +66,9 @@ func (e *Engine) compile(ctx context.Context, source *Source, dir string) error 
 		build = compile.Child{Argv: c.Compiler, Timeout: c.CompileTimeout, Memory: c.CompileMemory}.Build
 	}
 	began := time.Now()
-	err = build(ctx, dir, wasm)
+	if err = build(ctx, dir, wasm); source.OnCompile != nil {
+		source.OnCompile(time.Since(began))
+	}
 	if refusal, ok := errors.AsType[compile.Refusal](err); ok {
 		return refuse("%s", refusal)
 	} else if err != nil {

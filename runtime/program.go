@@ -45,6 +45,11 @@ type Source struct {
 	// Reuse skips the reset between calls, so that a call may find what earlier ones left.
 	// Commands ignore it.
 	Reuse bool
+	// Owner names who the program is run for. The calls of one owner's programs hold at most half of the
+	// memory budget, and then wait for each other. The empty owner may hold all of it.
+	Owner string
+	// OnCompile, if set, hears how long the module took to compile, whenever it had to be.
+	OnCompile func(time.Duration)
 	// Input is whatever Init depends on. Sources with the same module, limits and Input share a
 	// snapshot.
 	Input []byte
@@ -102,7 +107,7 @@ func (e *Engine) Prepare(ctx context.Context, source Source) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{
-		engine: e, source: source, command: isCommand(s.code), report: s.Report, pool: e.budget.NewPool(),
+		engine: e, source: source, command: isCommand(s.code), report: s.Report, pool: e.budget.NewPool(source.Owner),
 		snapshot: s, release: release, lastUsed: time.Now(),
 	}
 	p.quiet.L = &p.mu

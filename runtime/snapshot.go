@@ -104,7 +104,7 @@ func (e *Engine) takeSnapshot(ctx context.Context, code *compile.Code, source *S
 		return err
 	}
 	defer e.initialising.leave()
-	slot, err := e.budget.NewPool().Take(ctx, footprint(code, start.Size), &turn{})
+	slot, err := e.budget.NewPool("").Take(ctx, footprint(code, start.Size), &turn{})
 	if err != nil {
 		return err
 	}

@@ -24,8 +24,8 @@ func (c *cli) pluginCommand() *cobra.Command {
 			return list(in, 0, func(cursor string) ([]plugins.Version, string, error) {
 				page, err := in.tenant.Versions(in.ctx, in.args[0], cursor)
 				return page.Versions, page.Cursor, err
-			}, "VERSION ACTIVE CREATED MODULE", func(v plugins.Version) []any {
-				return []any{v.Number, v.Active, v.CreatedAt, fmt.Sprintf("%.12s", v.Module().Digest)}
+			}, "VERSION ACTIVE CANARY CREATED MODULE", func(v plugins.Version) []any {
+				return []any{v.Number, v.Active, either(v.CanaryPercent > 0, fmt.Sprint(v.CanaryPercent, "%"), ""), v.CreatedAt, fmt.Sprintf("%.12s", v.Module().Digest)}
 			})
 		}),
 		c.verb("activate PLUGIN VERSION", "Switch to a stored version, newer or older", func(in *invocation) error {
@@ -33,17 +33,34 @@ func (c *cli) pluginCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			version, err := in.tenant.Activate(in.ctx, in.args[0], number)
+			return in.serves(in.tenant.Activate(in.ctx, in.args[0], number))
+		}),
+		c.verb("rollback PLUGIN", "End the canary or, without one, switch to the version that served before", func(in *invocation) error {
+			return in.serves(in.tenant.Rollback(in.ctx, in.args[0]))
+		}),
+		c.verb("canary PLUGIN VERSION PERCENT", "Give a stored version a share of the calls, until the next switch", func(in *invocation) error {
+			number, err := versionNumber(in.args[1])
 			if err != nil {
 				return err
 			}
-			return in.say(version, "%s version %d serves.", version.Plugin, version.Number)
+			percent, err := strconv.Atoi(strings.TrimSuffix(in.args[2], "%"))
+			if err != nil {
+				return fmt.Errorf("percent %q is not a whole number", in.args[2])
+			}
+			return in.serves(in.tenant.Canary(in.ctx, in.args[0], number, percent))
 		}),
 		c.verb("delete PLUGIN", "Delete a plugin and its versions; data and queued jobs stay", func(in *invocation) error {
 			return in.confirm(in.tenant.DeletePlugin(in.ctx, in.args[0]), "Deleted.")
 		}),
 		c.pluginCall(),
 	)
+}
+
+func (in *invocation) serves(version plugins.Version, err error) error {
+	if err != nil {
+		return err
+	}
+	return in.say(version, "%s version %d serves%s.", version.Plugin, version.Number, either(version.Active, "", fmt.Sprintf(" %d%% of the calls", version.CanaryPercent)))
 }
 
 func versionNumber(arg string) (int, error) {

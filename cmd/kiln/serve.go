@@ -68,6 +68,7 @@ KILN_ADMIN_TOKEN, or else is made at the first start and kept in DIR/admin-token
 	size(&o.compileMemory, "compile-memory", "the memory of one compile")
 	flags.DurationVar(&c.Sandbox.CompileTimeout, "compile-timeout", 0, "the time for one compile (default 2m)")
 	flags.StringSliceVar(&o.limits, "limit", nil, "a primitive's limit, such as kv.value-bytes=4MiB; an unknown name lists them all")
+	flags.IntVar(&c.KeepVersions, "keep-versions", c.KeepVersions, "how many of each plugin's newest versions are kept")
 	flags.DurationVar(&c.Drain, "drain", c.Drain, "how long running calls may take to finish at shutdown")
 	flags.DurationVar(&c.LogAge, "guest-log-age", c.LogAge, "how long guests' logs are kept")
 	size(&c.LogBytes, "guest-log-bytes", "how much of each tenant's guests' logs is kept")

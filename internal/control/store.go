@@ -18,6 +18,7 @@ type Store interface {
 	TenantStore
 	VersionStore
 	LogStore
+	UsageStore
 }
 
 // TenantStore keeps tenants. A migration creates the default one.
@@ -45,6 +46,9 @@ type VersionStore interface {
 	// Activate applies all of an activation or none of it, and gives the plugin a revision above
 	// every committed one. It fails with [NoVersion] or [QueueTaken], or if a schedule is another's.
 	Activate(ctx context.Context, activation Activation) error
+	// PruneVersions deletes a plugin's versions but the newest keep, the active one, the one before that
+	// and the canary, with the files that no other version has.
+	PruneVersions(ctx context.Context, tenant, plugin string, keep int) error
 	// Versions lists a plugin's versions, newest first, starting at the number from.
 	Versions(ctx context.Context, tenant, plugin string, from, limit int) ([]StoredVersion, error)
 	// Plugins lists the plugins that have versions in name order, starting at from.
@@ -66,13 +70,20 @@ type StoredVersion struct {
 	CreatedAt time.Time
 	// Spec is the JSON of the manifest and the list of files.
 	Spec []byte
+	// Canary is the plugin's. In a change, CanarySpec is its spec.
+	Canary     Canary
+	CanarySpec []byte
 }
+
+// Canary is a version that gets a percentage of a plugin's calls. Its zero value is none.
+type Canary struct{ Number, Percent int }
 
 // Activation switches a plugin to a version, together with all that its manifest keeps in the store.
 type Activation struct {
 	Tenant, Plugin string
 	// Number 0 deletes the plugin: its versions, and the files that no other plugin has.
 	Number int
+	Canary Canary
 	// Queues become the plugin's, with these policies. Those that it gives up get the default policy.
 	Queues map[string]driver.Policy
 	// Schedules replace the plugin's, by rules.DeclareSchedules.

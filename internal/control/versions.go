@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -71,6 +72,8 @@ type Change struct {
 	Revision       int64
 	// Version is nil when the plugin no longer serves.
 	Version *plugins.Version
+	// Canary is nil unless another version gets some of the calls.
+	Canary *plugins.Version
 }
 
 // Changes returns the plugins that were switched after a revision, in order. Ask again until there
@@ -90,6 +93,14 @@ func (p *Plane) Changes(ctx context.Context, after int64) ([]Change, error) {
 			}
 			changes[i].Version = &version
 		}
+		if row.CanarySpec != nil {
+			row.Number, row.Spec, row.Active = row.Canary.Number, row.CanarySpec, false
+			canary, err := row.decode()
+			if err != nil {
+				return nil, err
+			}
+			changes[i].Canary = &canary
+		}
 	}
 	return changes, nil
 }
@@ -97,8 +108,12 @@ func (p *Plane) Changes(ctx context.Context, after int64) ([]Change, error) {
 func (row StoredVersion) decode() (plugins.Version, error) {
 	var stored spec
 	err := json.Unmarshal(row.Spec, &stored)
+	if row.Canary.Number != row.Number {
+		row.Canary.Percent = 0
+	}
 	return plugins.Version{
-		Plugin: row.Plugin, Number: row.Number, Active: row.Active, CreatedAt: row.CreatedAt,
+		CanaryPercent: row.Canary.Percent,
+		Plugin:        row.Plugin, Number: row.Number, Active: row.Active, CreatedAt: row.CreatedAt,
 		Manifest: stored.Manifest, Files: stored.Files,
 	}, err
 }
@@ -154,6 +169,29 @@ func (p *Plane) Plugins(ctx context.Context, tenant, cursor string) (page plugin
 	all, err := p.store.Plugins(ctx, tenant, cursor, pageSize+1)
 	page.Plugins, page.Cursor = paginate(all, func(p plugins.Plugin) string { return p.Name })
 	return page, err
+}
+
+// Plugin returns one plugin.
+func (p *Plane) Plugin(ctx context.Context, tenant, plugin string) (plugins.Plugin, error) {
+	if err := tenants.CheckName("plugin", plugin); err != nil {
+		return plugins.Plugin{}, err
+	}
+	found, err := p.store.Plugins(ctx, tenant, plugin, 1)
+	if err != nil || len(found) == 0 || found[0].Name != plugin {
+		return plugins.Plugin{}, cmp.Or(err, NoVersion(plugin, 0))
+	}
+	return found[0], nil
+}
+
+// CountPlugins counts a tenant's plugins but one, as far as most or one more.
+func (p *Plane) CountPlugins(ctx context.Context, tenant, but string, most int) (int, error) {
+	all, err := p.store.Plugins(ctx, tenant, "", min(most, math.MaxInt32-1)+1)
+	return len(slices.DeleteFunc(all, func(plugin plugins.Plugin) bool { return plugin.Name == but })), err
+}
+
+// PruneVersions deletes the old versions that nothing needs.
+func (p *Plane) PruneVersions(ctx context.Context, tenant, plugin string, keep int) error {
+	return p.store.PruneVersions(ctx, tenant, plugin, keep)
 }
 
 // File returns the content of one of a version's files.

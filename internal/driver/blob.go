@@ -120,3 +120,6 @@ var (
 	ErrLeaseLost   = fault.New(fault.Precondition, "the upload was idle for longer than its lease and has been discarded; send it again")
 	ErrContentGone = fault.New(fault.Precondition, "the object's bytes are gone: it was replaced or deleted during the read, or this host does not share the others' blob storage; read it again")
 )
+
+// The places besides [PlaceStore]. Rows in the store have these names.
+const PlaceFolder, PlaceBucket = "file", "s3"

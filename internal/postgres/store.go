@@ -55,6 +55,7 @@ type Store struct {
 	pool      *pgxpool.Pool
 	retention driver.Retention
 	cursors   cursors
+	shares    shares
 	closeOnce sync.Once
 
 	keyWrites   *shared[driver.KeyWrite, driver.KeyResult]
@@ -93,6 +94,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, fmt.Errorf("open the PostgreSQL store: %w", err)
 	}
 	s := &Store{pool: pool, retention: config.Retention.WithDefaults()}
+	s.shares.each = max(int(poolConfig.MaxConns)/2, 1)
 	s.signals = startSignals(pool, listenConfig, cmp.Or(config.Logger, slog.Default()))
 	s.Listen(driver.WakeChannel, s.cursors.hear, s.cursors.forget)
 	s.keyWrites = share(s.commitKeyWrites)

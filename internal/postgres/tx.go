@@ -129,6 +129,11 @@ func column[T, V any](items []T, field func(*T) V) []V {
 }
 
 func (s *Store) withConnection(ctx context.Context, fn func(*pgxpool.Conn) error) error {
+	giveBack, err := s.shares.take(ctx)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer giveBack()
 	conn, err := s.pool.Acquire(ctx)
 	if err != nil {
 		return unavailable(err)

@@ -65,15 +65,28 @@ func (s *Store) Activate(ctx context.Context, a control.Activation) error {
 		var batch pgx.Batch
 		if a.Number == 0 {
 			batch.Queue(`DELETE FROM kiln.versions WHERE tenant = $1 AND plugin = $2`, a.Tenant, a.Plugin)
-			batch.Queue(`
-				DELETE FROM kiln.files
-				WHERE tenant = $1 AND digest NOT IN (SELECT unnest(digests) FROM kiln.versions WHERE tenant = $1)`, a.Tenant)
+			batch.Queue(deleteLooseFiles, a.Tenant)
 		}
 		batch.Queue(`
 			WITH revision AS (UPDATE kiln.plugin_revision SET last = last + 1 RETURNING last)
-			UPDATE kiln.plugins SET active = $3, revision = (SELECT last FROM revision), updated_at = clock_timestamp()
-			WHERE tenant = $1 AND name = $2`, a.Tenant, a.Plugin, a.Number)
+			UPDATE kiln.plugins SET active = $3, revision = (SELECT last FROM revision), updated_at = clock_timestamp(),
+				previous = CASE WHEN $3 = 0 THEN 0 WHEN $3 = active THEN previous ELSE active END, canary = $4, canary_percent = $5
+			WHERE tenant = $1 AND name = $2`, a.Tenant, a.Plugin, a.Number, a.Canary.Number, a.Canary.Percent)
 		return tx.SendBatch(ctx, &batch).Close()
+	})
+}
+
+const deleteLooseFiles = `DELETE FROM kiln.files WHERE tenant = $1 AND digest NOT IN (SELECT unnest(digests) FROM kiln.versions WHERE tenant = $1)`
+
+// PruneVersions implements [control.VersionStore].
+func (s *Store) PruneVersions(ctx context.Context, tenant, plugin string, keep int) error {
+	return s.send(ctx, func(b *pgx.Batch) {
+		b.Queue(lockTenant, tenant)
+		b.Queue(`
+			DELETE FROM kiln.versions v USING kiln.plugins p
+			WHERE (p.tenant, p.name) = ($1, $2) AND (v.tenant, v.plugin) = ($1, $2)
+				AND number <= p.latest - $3 AND number NOT IN (p.active, p.previous, p.canary)`, tenant, plugin, keep)
+		b.Queue(deleteLooseFiles, tenant)
 	})
 }
 
@@ -110,13 +123,13 @@ func takeQueues(ctx context.Context, tx querier, a control.Activation) error {
 }
 
 func versionColumns(v *control.StoredVersion) []any {
-	return []any{&v.Tenant, &v.Plugin, &v.Number, &v.Active, &v.Revision, &v.CreatedAt, &v.Spec}
+	return []any{&v.Tenant, &v.Plugin, &v.Number, &v.Active, &v.Revision, &v.CreatedAt, &v.Spec, &v.Canary.Number, &v.Canary.Percent, &v.CanarySpec}
 }
 
 // Versions implements [control.VersionStore].
 func (s *Store) Versions(ctx context.Context, tenant, plugin string, from, limit int) ([]control.StoredVersion, error) {
 	return readRows(ctx, s, `
-		SELECT v.tenant, v.plugin, v.number, v.number = p.active, p.revision, v.created_at, v.spec
+		SELECT v.tenant, v.plugin, v.number, v.number = p.active, p.revision, v.created_at, v.spec, p.canary, p.canary_percent, NULL::bytea
 		FROM kiln.versions v JOIN kiln.plugins p ON (p.tenant, p.name) = (v.tenant, v.plugin)
 		WHERE v.tenant = $1 AND v.plugin = $2 AND v.number <= $3
 		ORDER BY v.number DESC LIMIT $4`, []any{tenant, plugin, from, limit}, versionColumns)
@@ -125,7 +138,8 @@ func (s *Store) Versions(ctx context.Context, tenant, plugin string, from, limit
 // Changes implements [control.VersionStore].
 func (s *Store) Changes(ctx context.Context, after int64, limit int) ([]control.StoredVersion, error) {
 	return readRows(ctx, s, `
-		SELECT p.tenant, p.name, p.active, true, p.revision, coalesce(v.created_at, p.updated_at), v.spec
+		SELECT p.tenant, p.name, p.active, true, p.revision, coalesce(v.created_at, p.updated_at), v.spec, p.canary, p.canary_percent,
+			(SELECT spec FROM kiln.versions WHERE (tenant, plugin, number) = (p.tenant, p.name, p.canary))
 		FROM kiln.plugins p LEFT JOIN kiln.versions v ON (v.tenant, v.plugin, v.number) = (p.tenant, p.name, p.active)
 		WHERE p.revision > $1
 		ORDER BY p.revision LIMIT $2`, []any{after, limit}, versionColumns)
@@ -134,10 +148,12 @@ func (s *Store) Changes(ctx context.Context, after int64, limit int) ([]control.
 // Plugins implements [control.VersionStore].
 func (s *Store) Plugins(ctx context.Context, tenant, from string, limit int) ([]plugins.Plugin, error) {
 	return readRows(ctx, s, `
-		SELECT name, active, latest, updated_at FROM kiln.plugins p
+		SELECT name, previous, canary, canary_percent, active, latest, updated_at FROM kiln.plugins p
 		WHERE tenant = $1 AND name >= $2 AND EXISTS (SELECT FROM kiln.versions v WHERE (v.tenant, v.plugin) = (p.tenant, p.name))
 		ORDER BY name LIMIT $3`, []any{tenant, from, limit},
-		func(p *plugins.Plugin) []any { return []any{&p.Name, &p.ActiveVersion, &p.LatestVersion, &p.UpdatedAt} })
+		func(p *plugins.Plugin) []any {
+			return []any{&p.Name, &p.PreviousVersion, &p.CanaryVersion, &p.CanaryPercent, &p.ActiveVersion, &p.LatestVersion, &p.UpdatedAt}
+		})
 }
 
 // File implements [control.VersionStore].

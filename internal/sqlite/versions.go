@@ -60,7 +60,7 @@ func (s *Store) Activate(ctx context.Context, a control.Activation) error {
 			return err
 		}
 		if a.Number == 0 {
-			if err := tx.deleteVersions(a.Tenant, a.Plugin); err != nil {
+			if err := tx.deleteVersions(`DELETE FROM versions WHERE tenant = ? AND plugin = ?`, a.Tenant, a.Plugin); err != nil {
 				return err
 			}
 		}
@@ -68,14 +68,25 @@ func (s *Store) Activate(ctx context.Context, a control.Activation) error {
 			return err
 		}
 		_, err = tx.exec(`
-			UPDATE plugins SET active = ?, revision = (SELECT last FROM plugin_revision), updated_at = ?
-			WHERE tenant = ? AND name = ?`, a.Number, micros(tx.now), a.Tenant, a.Plugin)
+			UPDATE plugins SET active = ?1, revision = (SELECT last FROM plugin_revision), updated_at = ?2,
+				previous = CASE WHEN ?1 = 0 THEN 0 WHEN ?1 = active THEN previous ELSE active END, canary = ?5, canary_percent = ?6
+			WHERE tenant = ?3 AND name = ?4`, a.Number, micros(tx.now), a.Tenant, a.Plugin, a.Canary.Number, a.Canary.Percent)
 		return err
 	})
 }
 
-func (tx *tx) deleteVersions(tenant, plugin string) error {
-	if _, err := tx.exec(`DELETE FROM versions WHERE tenant = ? AND plugin = ?`, tenant, plugin); err != nil {
+// PruneVersions implements [control.VersionStore].
+func (s *Store) PruneVersions(ctx context.Context, tenant, plugin string, keep int) error {
+	return s.write(ctx, tenant, func(tx *tx) error {
+		return tx.deleteVersions(`
+			DELETE FROM versions WHERE tenant = ?1 AND plugin = ?2 AND EXISTS (
+				SELECT 1 FROM plugins WHERE (tenant, name) = (?1, ?2) AND number <= latest - ?3 AND number NOT IN (active, previous, canary))`, tenant, plugin, keep)
+	})
+}
+
+// deleteVersions runs a statement whose first parameter is the tenant, and then deletes the files that it left loose.
+func (tx *tx) deleteVersions(statement, tenant string, more ...any) error {
+	if _, err := tx.exec(statement, append([]any{tenant}, more...)...); err != nil {
 		return err
 	}
 	_, err := tx.exec(`
@@ -114,13 +125,13 @@ func (tx *tx) takeQueues(a control.Activation) error {
 }
 
 func versionColumns(v *control.StoredVersion) []any {
-	return []any{&v.Tenant, &v.Plugin, &v.Number, &v.Active, &v.Revision, instant{&v.CreatedAt}, &v.Spec}
+	return []any{&v.Tenant, &v.Plugin, &v.Number, &v.Active, &v.Revision, instant{&v.CreatedAt}, &v.Spec, &v.Canary.Number, &v.Canary.Percent, &v.CanarySpec}
 }
 
 // Versions implements [control.VersionStore].
 func (s *Store) Versions(ctx context.Context, tenant, plugin string, from, limit int) ([]control.StoredVersion, error) {
 	return readRows(ctx, s, `
-		SELECT v.tenant, v.plugin, v.number, v.number = p.active, p.revision, v.created_at, v.spec
+		SELECT v.tenant, v.plugin, v.number, v.number = p.active, p.revision, v.created_at, v.spec, p.canary, p.canary_percent, NULL
 		FROM versions v JOIN plugins p ON (p.tenant, p.name) = (v.tenant, v.plugin)
 		WHERE v.tenant = ? AND v.plugin = ? AND v.number <= ?
 		ORDER BY v.number DESC LIMIT ?`, []any{tenant, plugin, from, limit}, versionColumns)
@@ -129,7 +140,8 @@ func (s *Store) Versions(ctx context.Context, tenant, plugin string, from, limit
 // Changes implements [control.VersionStore].
 func (s *Store) Changes(ctx context.Context, after int64, limit int) ([]control.StoredVersion, error) {
 	return readRows(ctx, s, `
-		SELECT p.tenant, p.name, p.active, true, p.revision, v.created_at, v.spec
+		SELECT p.tenant, p.name, p.active, true, p.revision, v.created_at, v.spec, p.canary, p.canary_percent,
+			(SELECT spec FROM versions WHERE (tenant, plugin, number) = (p.tenant, p.name, p.canary))
 		FROM plugins p LEFT JOIN versions v ON (v.tenant, v.plugin, v.number) = (p.tenant, p.name, p.active)
 		WHERE p.revision > ?
 		ORDER BY p.revision LIMIT ?`, []any{after, limit}, versionColumns)
@@ -138,11 +150,11 @@ func (s *Store) Changes(ctx context.Context, after int64, limit int) ([]control.
 // Plugins implements [control.VersionStore].
 func (s *Store) Plugins(ctx context.Context, tenant, from string, limit int) ([]plugins.Plugin, error) {
 	return readRows(ctx, s, `
-		SELECT name, active, latest, updated_at FROM plugins p
+		SELECT name, previous, canary, canary_percent, active, latest, updated_at FROM plugins p
 		WHERE tenant = ? AND name >= ? AND EXISTS (SELECT 1 FROM versions v WHERE (v.tenant, v.plugin) = (p.tenant, p.name))
 		ORDER BY name LIMIT ?`, []any{tenant, from, limit},
 		func(p *plugins.Plugin) []any {
-			return []any{&p.Name, &p.ActiveVersion, &p.LatestVersion, instant{&p.UpdatedAt}}
+			return []any{&p.Name, &p.PreviousVersion, &p.CanaryVersion, &p.CanaryPercent, &p.ActiveVersion, &p.LatestVersion, instant{&p.UpdatedAt}}
 		})
 }
 

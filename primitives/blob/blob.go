@@ -7,7 +7,6 @@ package blob
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"sync"
@@ -97,8 +96,8 @@ type Service struct {
 	uploads map[string]int // by tenant
 }
 
-// Open checks the limits, which have their defaults, and starts a service. The context bounds only that.
-func Open(ctx context.Context, env scope.Env, limits Limits, options Options) (*Service, error) {
+// Open checks the limits, which have their defaults, and starts a service. Bytes is nil for the store's own place.
+func Open(env scope.Env, limits Limits, place string, bytes driver.Bytes) (*Service, error) {
 	if err := limits.check(); err != nil {
 		return nil, err
 	}
@@ -106,27 +105,25 @@ func Open(ctx context.Context, env scope.Env, limits Limits, options Options) (*
 		env: env, store: env.Store, limits: limits, uploads: map[string]int{},
 		place: driver.PlaceStore, places: map[string]driver.Bytes{driver.PlaceStore: chunks.Bytes{Store: env.Store}},
 	}
-	if options.URL == "" {
-		return s, nil
+	if bytes != nil {
+		s.place, s.places[place] = place, bytes
 	}
-	place, bytes, err := openPlace(ctx, options.URL, env.Logger)
-	s.place, s.places[place] = place, bytes
-	return s, err
+	return s, nil
 }
 
 // Capability describes the primitive as it is configured.
 func (s *Service) Capability() []capability.Report {
 	var limitations []string
 	switch {
-	case s.place == inFolder && s.env.Profile.Shared:
+	case s.place == driver.PlaceFolder && s.env.Profile.Shared:
 		limitations = []string{"Every host must mount the same folder."}
-	case s.place == inBucket:
+	case s.place == driver.PlaceBucket:
 		limitations = []string{"S3 does not limit the size of a native upload; Kiln checks it on completion."}
 	case s.place == driver.PlaceStore && !s.env.Profile.Durable:
 		limitations = []string{"Whole objects are held in memory."}
 	}
 	report := s.env.Profile.Of("blob", limitations...)
-	report.Notifications, report.Streaming, report.Ranges, report.NativePresign = false, true, true, s.place == inBucket
+	report.Notifications, report.Streaming, report.Ranges, report.NativePresign = false, true, true, s.place == driver.PlaceBucket
 	if s.place != driver.PlaceStore {
 		report.Backend = s.place
 	}
@@ -153,4 +150,12 @@ func (h *Handle) newContent() driver.Content {
 	var id [16]byte
 	_, _ = rand.Read(id[:]) // It never fails.
 	return driver.Content{Tenant: h.scope.Tenant, Place: h.service.place, ID: hex.EncodeToString(id[:])}
+}
+
+// bytesOf returns the place that has a content.
+func (s *Service) bytesOf(content driver.Content) (driver.Bytes, error) {
+	if bytes, ok := s.places[content.Place]; ok {
+		return bytes, nil
+	}
+	return nil, fault.New(fault.NotConfigured, "the object was written with --blobs %s:…, and this host was started without that", content.Place)
 }

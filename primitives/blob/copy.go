@@ -52,7 +52,7 @@ func (h *Handle) copyWithin(ctx context.Context, provider driver.Provider, from 
 		return Info{}, err
 	}
 	d.Size, err = provider.Size(ctx, d.Content)
-	if err := cmp.Or(err, checkBytes("the body", d.Size, most)); err != nil {
+	if err := cmp.Or(err, checkBytes("the body", d.Size, most), h.scope.Admit(0, int(d.Size))); err != nil {
 		return Info{}, err
 	}
 	return d.commit(ctx)

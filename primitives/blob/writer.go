@@ -16,6 +16,7 @@ import (
 // Writer writes an object, which nobody sees until [Writer.Commit]. It must be committed or closed, and
 // is not safe for concurrent use.
 type Writer struct {
+	admit  func(jobs, bytes int) error
 	ctx    context.Context
 	scope  scope.Scope
 	draft  draft
@@ -30,7 +31,7 @@ type Writer struct {
 }
 
 func (h *Handle) newWriter(ctx context.Context, request WriteRequest, most int64) *Writer {
-	return &Writer{ctx: ctx, scope: h.scope, draft: draft{ObjectCommit: h.commitOf(request), service: h.service}, most: most, digest: sha256.New()}
+	return &Writer{admit: h.scope.Admit, ctx: ctx, scope: h.scope, draft: draft{ObjectCommit: h.commitOf(request), service: h.service}, most: most, digest: sha256.New()}
 }
 
 // Write implements [io.Writer]. After a failure the writer only repeats it.
@@ -51,6 +52,9 @@ func (w *Writer) write(p []byte) error {
 	}
 	if err := w.ctx.Err(); err != nil {
 		return fault.From(err)
+	}
+	if err := w.admit(0, len(p)); err != nil {
+		return err
 	}
 	w.digest.Write(p)
 	if d.Size <= chunks.Size {

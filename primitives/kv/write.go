@@ -139,6 +139,11 @@ func (h *Handle) write(ctx context.Context, operation, key string, refusal error
 		); err != nil {
 			return driver.KeyResult{}, err
 		}
+		if write.Op == driver.SetKey || write.Op == driver.IncrementKey {
+			if err := h.scope.Admit(0, len(key)+len(write.Value)); err != nil {
+				return driver.KeyResult{}, err
+			}
+		}
 		write.Key = driver.Key{Tenant: h.scope.Tenant, Name: key}
 		result, err := h.store.WriteKey(ctx, write)
 		return result, cmp.Or(err, result.Err)

@@ -82,6 +82,10 @@ func (h *Handle) enqueue(ctx context.Context, requests []EnqueueRequest) ([]Enqu
 	if len(jobs) == 0 {
 		return results, nil
 	}
+	_, size := (&driver.Commit{Jobs: jobs}).Weight()
+	if err := h.scope.Admit(len(jobs), size); err != nil {
+		return nil, err
+	}
 	enqueued, err := h.store.Enqueue(ctx, jobs)
 	if err != nil {
 		return nil, err

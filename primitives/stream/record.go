@@ -101,11 +101,16 @@ func (h *Handle) Append(ctx context.Context, r AppendRequest) (AppendResult, err
 	refusal, size := scope.Count("the number of records", len(r.Records), h.limits.BatchRecords), 0
 	for i := 0; i < len(r.Records) && refusal == nil; i++ {
 		record := &r.Records[i]
-		size += len(record.Payload)
+		size += len(record.Payload) + len(record.Key)
 		refusal = cmp.Or(scope.Size("payload", len(record.Payload), h.limits.PayloadBytes), scope.Size("key", len(record.Key), MaxKeyBytes),
 			scope.Text("event_id", record.EventID, MaxNameBytes), scope.Metadata(record.Metadata, h.limits.MetadataBytes), scope.Size("the batch", size, h.limits.BatchBytes))
 	}
-	return with(ctx, h, "append", r.Stream, "", refusal, func(ctx context.Context, o open) (AppendResult, error) { return h.append(ctx, o, r.Records) })
+	return with(ctx, h, "append", r.Stream, "", refusal, func(ctx context.Context, o open) (AppendResult, error) {
+		if err := h.scope.Admit(0, size); err != nil {
+			return AppendResult{}, err
+		}
+		return h.append(ctx, o, r.Records)
+	})
 }
 
 func (h *Handle) append(ctx context.Context, o open, given []NewRecord) (result AppendResult, err error) {

@@ -83,6 +83,21 @@ func (a *api) pluginRoutes() {
 			return a.Catalog.Activate(ctx, in.Tenant, in.Plugin, in.Number)
 		})
 
+	register(a, route{id: "plugin-canary", method: http.MethodPost, path: version + "/canary", role: roleDeploy,
+		summary: "Give a version a percentage of the calls, until the next switch"},
+		func(ctx context.Context, in *struct {
+			OfVersion
+			Body plugins.CanaryRequest
+		}) (plugins.Version, error) {
+			return a.Catalog.Canary(ctx, in.Tenant, in.Plugin, in.Number, in.Body.Percent)
+		})
+
+	register(a, route{id: "plugin-rollback", method: http.MethodPost, path: plugin + "/rollback", role: roleDeploy,
+		summary: "End the canary or, without one, switch to the version that served before"},
+		func(ctx context.Context, in *OfPlugin) (plugins.Version, error) {
+			return a.Catalog.Rollback(ctx, in.Tenant, in.Plugin)
+		})
+
 	register(a, route{id: "plugin-call", method: http.MethodPost, path: version + "/call", role: roleDeploy,
 		summary: "Call a version, active or not, as a test"},
 		func(ctx context.Context, in *struct {

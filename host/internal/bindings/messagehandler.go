@@ -7,6 +7,9 @@ import (
 
 // HandleMessage gives the guest a message. The handler's own error, or its panic, is a *[Failure].
 func HandleMessage(in *runtime.Instance, message pubsub.Message) error {
+	if s, ok := in.Host().(*Scope); ok {
+		s.hearing = true
+	}
 	event := messageHandlerEvent{Case: messageHandlerEventResync}
 	switch changed := message.Invalidation; message.Kind {
 	case pubsub.KindMessage:

@@ -27,8 +27,8 @@ type Scope struct {
 	Atomic interface {
 		AfterCommit(bytes int, effect func(context.Context) error) error
 	}
-	// Grants reports whether the plugin may use a primitive, such as "kv" or "queue". Nil grants all.
-	Grants func(primitive string) bool
+	// Permit is asked before each use of a primitive, such as "kv" or "queue". Nil permits all.
+	Permit func(primitive string) error
 	// Log receives the guest's log lines, which it must bound. Nil drops them.
 	Log func(level slog.Level, message string, attrs []Attr)
 	// HTTP is nil outside HTTP calls.
@@ -49,6 +49,8 @@ type Scope struct {
 	guest    abi.Guest
 	handles  handleTable
 	exchange exchangeState
+	// hearing marks a pub/sub call.
+	hearing bool
 	// initialising marks the stand-in for a call that has no scope.
 	initialising bool
 }
@@ -81,13 +83,18 @@ func (s *Scope) admit(in *runtime.Instance, p policy) (context.Context, error) {
 		return nil, errTrapped
 	}
 	ctx := in.Context()
-	switch refusal := s.guest.Refusal(); {
+	switch {
 	case s.initialising:
 		return nil, fault.New(fault.Denied, "host functions cannot be used during initialisation; move the call into a handler")
 	case ctx.Err() != nil:
 		return nil, fault.New(fault.Unavailable, "the call has ended")
-	case p.grant != "" && s.Grants != nil && !s.Grants(p.grant):
-		return nil, fault.New(fault.Denied, "the plugin may not use %s; add %[1]q to grants in kiln.toml", p.grant)
+	}
+	if p.grant != "" && s.Permit != nil {
+		if err := s.Permit(p.grant); err != nil {
+			return nil, err
+		}
+	}
+	switch refusal := s.guest.Refusal(); {
 	case p.grant != "" && s.Tenant == nil:
 		return nil, fault.New(fault.NotConfigured, "%s needs a host; run this program with `kiln deploy`", p.grant)
 	case errors.Is(refusal, abi.ErrTooLarge):

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/kv"
 )
 
@@ -64,9 +65,11 @@ func TestLogsReachTheScope(t *testing.T) {
 }
 
 func TestCallReachesOnlyWhatItsScopeHolds(t *testing.T) {
-	onlyKV := func(primitive string) bool { return primitive == "kv" }
-	want := `<nil>|denied: the plugin may not use queue; add "queue" to grants in kiln.toml|precondition: this call is not handling a job`
-	if got := get(t, plugin, &bindings.Scope{Tenant: newTenant(t), Grants: onlyKV}, "/grants"); got != want {
+	onlyKV := func(primitive string) error {
+		return map[string]error{"queue": fault.New(fault.Denied, "no queue")}[primitive]
+	}
+	want := `<nil>|denied: no queue|precondition: this call is not handling a job`
+	if got := get(t, plugin, &bindings.Scope{Tenant: newTenant(t), Permit: onlyKV}, "/grants"); got != want {
 		t.Errorf("got %s", got)
 	}
 	if got := get(t, plugin, &bindings.Scope{}, "/grants"); strings.Count(got, "not-configured") != 2 {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/abi"
+	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/outbox"
 	"github.com/kilnhost/kiln/primitives/sqldb"
 )
@@ -173,6 +174,9 @@ func (h sqlHost) Rollback(_ context.Context, transaction uint32) error {
 }
 
 func (h sqlHost) RecordMessage(ctx context.Context, transaction uint32, consumer, id string) (bool, error) {
+	if h.hearing {
+		return false, fault.New(fault.Denied, "the inbox is not for pub/sub, which delivers at most once; use a queue or a stream")
+	}
 	tx, err := lookUp[openTx](&h.handles, transaction)
 	if err != nil {
 		return false, err

@@ -37,7 +37,8 @@ func (c *call) use(tenant *primitives.Tenant) {
 func (c *call) atomically(ctx context.Context, run func(*primitives.Tenant) error) error {
 	fresh := c.scope
 	err := fresh.Tenant.Atomic(ctx, func(tenant *primitives.Tenant) error {
-		c.scope = fresh
+		c.egress += c.scope.Egress
+		c.scope, c.hostCalls = fresh, 0
 		c.use(tenant)
 		return run(tenant)
 	})

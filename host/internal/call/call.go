@@ -11,7 +11,6 @@ import (
 	"io"
 	"log/slog"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
@@ -20,6 +19,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/primitives/auth"
 	"github.com/kilnhost/kiln/runtime"
 )
 
@@ -33,6 +33,7 @@ var ErrClientLeft = errors.New("the client left")
 type Config struct {
 	Backend *primitives.Backend
 	Journal *journal.Journal
+	Book    *quota.Book
 	CPU     *quota.CPU
 	// Requests admits HTTP calls. Jobs are admitted by the worker, which claims only what it can run.
 	Requests *quota.Slots
@@ -58,18 +59,20 @@ type call struct {
 	turn    quota.Turn
 	sandbox runtime.Call
 	path    *Path
+	account *quota.Account
+	// hostCalls counts uses of primitives, and egress the bytes of the response.
+	hostCalls, egress int64
 }
 
 // begin opens a call's log and prepares its code. Origin names the job, if there is one. The call
 // must be ended even after an error.
 func (p *Path) begin(ctx context.Context, version *catalog.Version, origin plugins.LogEntry) (c *call, err error) {
-	c = &call{id: newID(), version: version, path: p, turn: p.config.CPU.Turn(version.Tenant)}
+	c = &call{id: newID(), version: version, path: p, account: p.Account(version.Tenant)}
+	tenant := c.account.Tenant()
+	c.turn = p.config.CPU.Turn(version.Tenant, tenant.Weight, tenant.Quota.CPUPerCall.Std())
 	origin.Plugin, origin.Version, origin.Call = version.Plugin, version.Number, c.id
 	c.log.Open(p.config.Journal, version.Tenant, origin)
-	c.scope = bindings.Scope{Tenant: p.config.Backend.Tenant(version.Tenant), Outside: p.config.Outside(version), Log: c.record}
-	if grants := version.Manifest.Grants; grants != nil {
-		c.scope.Grants = func(primitive string) bool { return slices.Contains(grants, primitive) }
-	}
+	c.scope = bindings.Scope{Tenant: p.config.Backend.Tenant(version.Tenant), Outside: p.config.Outside(version), Permit: c.permit, Log: c.record}
 	c.sandbox = runtime.Call{Host: &c.scope, Pacer: &c.turn, Stdout: &c.log.Stdout, Stderr: &c.log.Stderr}
 	c.program, err = version.Program(ctx)
 	return c, err
@@ -89,11 +92,6 @@ func (c *call) record(level slog.Level, message string, attrs []bindings.Attr) {
 	c.log.Log(level, message, converted)
 }
 
-// deadline returns when a call that starts now must end.
-func (c *call) deadline(timeout time.Duration) time.Time {
-	return time.Now().Add(min(timeout, c.path.config.MaxTimeout))
-}
-
 // run lends handle an instance. The call holds a core whenever the guest computes, and none while
 // it waits.
 func (c *call) run(ctx context.Context, deadline time.Time, handle func(*runtime.Instance) error) error {
@@ -102,6 +100,7 @@ func (c *call) run(ctx context.Context, deadline time.Time, handle func(*runtime
 	defer cancel()
 	defer c.scope.Close()
 	defer c.turn.Block()
+	ctx = auth.WithMeter(ctx, c.turn.Charge)
 	err := c.turn.Unblock(ctx)
 	if err == nil {
 		err = c.program.Call(ctx, &c.sandbox, handle)
@@ -123,6 +122,9 @@ func (c *call) run(ctx context.Context, deadline time.Time, handle func(*runtime
 
 // explain adds what a guest that died printed first, which is where runtimes say why.
 func (c *call) explain(err error) error {
+	if errors.Is(err, quota.ErrCPU) {
+		return fmt.Errorf("%w of %s; split the work into several jobs", quota.ErrCPU, c.account.Tenant().Quota.CPUPerCall)
+	}
 	if errors.Is(err, runtime.ErrMemoryLimit) {
 		return fmt.Errorf("%w; raise limits.memory in %s if it needs more", err, plugins.ManifestName)
 	}
@@ -140,6 +142,3 @@ func (c *call) runCommand(ctx context.Context, deadline time.Time, env []string,
 	c.sandbox.Stdin, c.sandbox.Stdout = stdin, stdout
 	return c.run(ctx, deadline, func(in *runtime.Instance) error { return in.Invoke("_start", nil) })
 }
-
-// end records how the call went.
-func (c *call) end(failure error) { c.log.Close(failure) }

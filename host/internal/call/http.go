@@ -31,10 +31,14 @@ type Exchange interface {
 // HTTP serves a request. It returns the call's id, which is empty if the call was not admitted.
 // Without an error, the exchange is finished.
 func (p *Path) HTTP(ctx context.Context, version *catalog.Version, request *Request, exchange Exchange) (id string, err error) {
-	if err := p.config.Requests.Take(version.Tenant); err != nil {
+	leave, err := p.enter(version.Tenant)
+	if err != nil {
 		return "", err
 	}
-	defer p.config.Requests.Give(version.Tenant)
+	defer leave()
+	if err := p.Account(version.Tenant).AdmitRequest(); err != nil {
+		return "", err
+	}
 	c, err := p.begin(ctx, version, plugins.LogEntry{})
 	defer func() { c.end(err) }()
 	if err != nil {
@@ -42,6 +46,7 @@ func (p *Path) HTTP(ctx context.Context, version *catalog.Version, request *Requ
 	}
 	deadline := c.deadline(version.Manifest.Limits.Timeout.Std())
 	exchange.SetDeadline(deadline)
+	exchange = meteredExchange{exchange, &c.egress}
 	if request.Atomic {
 		return c.id, c.serveAtomically(ctx, deadline, request, exchange)
 	}

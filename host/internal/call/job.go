@@ -17,6 +17,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/wire"
 	"github.com/kilnhost/kiln/runtime"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // outagePause is how long a job waits after the host, and not its handler, failed it.
@@ -32,6 +33,8 @@ func (p *Path) Job(ctx context.Context, version *catalog.Version, job *queue.Job
 	switch trigger := version.Manifest.Job(job.Queue); {
 	case err == nil && outcome.Verdict == bindings.Done && trigger != nil && trigger.Atomic:
 		return queue.Settlement{}
+	case outcome.Verdict != bindings.Done && p.Account(version.Tenant).Tenant().State != tenants.Active:
+		return queue.Settlement{Outcome: queue.Release} // Its host functions were refused.
 	case err == nil:
 		return outcome.Settlement(job.Receipt)
 	case ctx.Err() != nil:

@@ -15,10 +15,11 @@ import (
 // Message hands a message to a plugin, unless the host has no room for the call. A failure goes to
 // the plugin's log.
 func (p *Path) Message(ctx context.Context, version *catalog.Version, message pubsub.Message) (admitted bool) {
-	if p.config.Requests.Take(version.Tenant) != nil {
+	leave, err := p.enter(version.Tenant)
+	if err != nil {
 		return false
 	}
-	defer p.config.Requests.Give(version.Tenant)
+	defer leave()
 	c, err := p.begin(ctx, version, plugins.LogEntry{})
 	if err == nil {
 		err = c.runMessage(ctx, message)

@@ -13,15 +13,17 @@ import (
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/runtime"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // Stream hands a batch to a plugin, whose host functions use the given tenant. If the handler is at
 // fault the error is a *bindings.Setback. Any other says nothing about the records.
 func (p *Path) Stream(ctx context.Context, version *catalog.Version, tenant *primitives.Tenant, batch bindings.Batch, timeout time.Duration) error {
-	if err := p.config.Requests.Take(version.Tenant); err != nil {
-		return err
+	leave, err := p.enter(version.Tenant)
+	if err != nil {
+		return fault.Wrap(fault.Throttled, err, "%s", fault.From(err).Message) // The records wait.
 	}
-	defer p.config.Requests.Give(version.Tenant)
+	defer leave()
 	c, err := p.begin(batch.Records[0].Context(ctx), version, plugins.LogEntry{})
 	if err != nil {
 		c.end(err)
@@ -38,7 +40,7 @@ func (p *Path) Stream(ctx context.Context, version *catalog.Version, tenant *pri
 	}
 	c.end(setback.Err)
 	// Host functions fail at the deadline too, and that is the handler's own doing.
-	if c.scope.Outage && !errors.Is(err, ErrTimeout) || ctx.Err() != nil || errors.Is(err, fault.Unavailable) {
+	if c.scope.Outage && !errors.Is(err, ErrTimeout) || ctx.Err() != nil || errors.Is(err, fault.Unavailable) || c.account.Tenant().State != tenants.Active {
 		return fault.Wrap(fault.Unavailable, setback.Err, "the handler was stopped, or failed during an outage")
 	}
 	return setback

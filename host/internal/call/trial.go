@@ -66,10 +66,11 @@ func (p *Path) tryHTTP(ctx context.Context, version *catalog.Version, trial *plu
 }
 
 func (p *Path) tryJob(ctx context.Context, version *catalog.Version, trial *plugins.TrialJob) (plugins.TrialResult, error) {
-	if err := p.config.Requests.Take(version.Tenant); err != nil {
+	leave, err := p.enter(version.Tenant)
+	if err != nil {
 		return plugins.TrialResult{}, err
 	}
-	defer p.config.Requests.Give(version.Tenant)
+	defer leave()
 	id, outcome, err := p.attempt(ctx, version, &queue.Job{
 		Queue: trial.Queue, ID: "trial-" + newID(), Kind: trial.Kind, Payload: trial.Payload,
 		Priority: queue.Normal, Attempt: 1, MaxAttempts: 1, EnqueuedAt: time.Now(),

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/runtime"
@@ -29,9 +30,12 @@ type Ceilings struct {
 
 // Config is what a catalog needs.
 type Config struct {
-	Control  *control.Plane
-	Engine   *runtime.Engine
-	Ceilings Ceilings
+	Control *control.Plane
+	Book    *quota.Book
+	// KeepVersions is how many of each plugin's newest versions are kept.
+	KeepVersions int
+	Engine       *runtime.Engine
+	Ceilings     Ceilings
 	// Prepare makes what a stored version needs of its tenant's data, just before it is activated.
 	Prepare func(ctx context.Context, tenant string, version plugins.Version) error
 	Logger  *slog.Logger
@@ -39,11 +43,15 @@ type Config struct {
 
 // Catalog is safe for concurrent use.
 type Catalog struct {
-	control  *control.Plane
-	engine   *runtime.Engine
-	ceilings Ceilings
-	prepare  func(context.Context, string, plugins.Version) error
-	logger   *slog.Logger
+	control *control.Plane
+	book    *quota.Book
+	keep    int
+	// compiling has a channel for each tenant, which holds a token during a preparation.
+	compiling sync.Map
+	engine    *runtime.Engine
+	ceilings  Ceilings
+	prepare   func(context.Context, string, plugins.Version) error
+	logger    *slog.Logger
 
 	// ctx ends the preparations that run in the background.
 	ctx       context.Context
@@ -74,7 +82,7 @@ type entry struct {
 // Open reads the active versions. Their code is prepared when it is first needed.
 func Open(ctx context.Context, config Config) (*Catalog, error) {
 	c := &Catalog{
-		control: config.Control, engine: config.Engine,
+		control: config.Control, book: config.Book, keep: config.KeepVersions, engine: config.Engine,
 		ceilings: config.Ceilings, prepare: config.Prepare, logger: config.Logger,
 		syncing: make(chan struct{}, 1), plugins: map[name]*entry{}, consumers: map[name]*Version{},
 		onQueue: func(string, string) {},
@@ -116,12 +124,12 @@ func (c *Catalog) OnSwitch(callback func(tenant, plugin string)) {
 	}
 }
 
-// Plugin returns the version that serves, or nil.
+// Plugin returns the version for one call, or nil.
 func (c *Catalog) Plugin(tenant, plugin string) *Version {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	if e := c.plugins[name{tenant, plugin}]; e != nil {
-		return e.serving.hold()
+		return e.serving.pick().hold()
 	}
 	return nil
 }
@@ -130,7 +138,7 @@ func (c *Catalog) Plugin(tenant, plugin string) *Version {
 func (c *Catalog) Consumer(tenant, queue string) *Version {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.consumers[name{tenant, queue}].hold()
+	return c.consumers[name{tenant, queue}].pick().hold()
 }
 
 // Version returns any stored version, active or not.
@@ -179,6 +187,9 @@ func (c *Catalog) apply(change control.Change, prepare bool) {
 	if change.Version != nil {
 		next = c.newVersion(change.Tenant, *change.Version)
 	}
+	if change.Canary != nil {
+		next.canary = c.newVersion(change.Tenant, *change.Canary)
+	}
 	c.mu.Lock()
 	e := c.plugins[key]
 	if e == nil {
@@ -202,7 +213,7 @@ func (c *Catalog) apply(change control.Change, prepare bool) {
 	c.preparing.Go(func() {
 		defer close(switched)
 		defer next.Release()
-		if _, err := next.Program(c.ctx); err != nil && c.ctx.Err() == nil {
+		if err := c.inTurn(c.ctx, next); err != nil && c.ctx.Err() == nil {
 			c.logger.Error("cannot prepare a deployed version; its calls will try again",
 				"tenant", change.Tenant, "plugin", change.Plugin, "version", next.Number, "error", err)
 		}

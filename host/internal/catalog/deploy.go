@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/driver"
@@ -12,12 +13,17 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/schedule"
+	"github.com/kilnhost/kiln/primitives/wire"
 	"github.com/kilnhost/kiln/runtime"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // Deploy stores an upload as a new version, once it has shown that it can serve its triggers. With
 // activate, it returns when this host serves that version.
 func (c *Catalog) Deploy(ctx context.Context, tenant string, upload *plugins.Upload, activate bool) (plugins.Version, error) {
+	if err := c.admitUpload(ctx, tenant, upload); err != nil {
+		return plugins.Version{}, err
+	}
 	manifest, module := upload.Manifest, upload.Files[upload.Manifest.Module]
 	candidate := c.newVersion(tenant, plugins.Version{
 		Plugin: manifest.Name, Manifest: manifest,
@@ -26,12 +32,18 @@ func (c *Catalog) Deploy(ctx context.Context, tenant string, upload *plugins.Upl
 	// Holding the candidate to the end keeps its code loaded for the version that it becomes.
 	defer candidate.Release()
 	candidate.wasm = func(context.Context) ([]byte, error) { return module, nil }
+	candidate.onCompile = func(took time.Duration) {
+		c.book.Of(tenant).Record(tenants.Usage{Plugin: manifest.Name, Compile: wire.Duration(took)})
+	}
 	activation, err := c.check(ctx, candidate)
 	if err != nil {
 		return plugins.Version{}, err
 	}
 	version, err := c.control.AddVersion(ctx, tenant, upload)
-	if err != nil || !activate {
+	if err != nil {
+		return version, err
+	}
+	if err := c.control.PruneVersions(ctx, tenant, manifest.Name, c.keep); err != nil || !activate {
 		return version, err
 	}
 	if err := c.prepare(ctx, tenant, version); err != nil {
@@ -55,7 +67,7 @@ func (c *Catalog) Activate(ctx context.Context, tenant, plugin string, number in
 	if err := c.prepare(ctx, tenant, candidate.Version); err != nil {
 		return plugins.Version{}, err
 	}
-	candidate.Active = true
+	candidate.Active, candidate.CanaryPercent = true, 0
 	return candidate.Version, c.activate(ctx, activation)
 }
 
@@ -82,7 +94,7 @@ func refuse(code fault.Code, format string, args ...any) error {
 // activating it would store.
 func (c *Catalog) check(ctx context.Context, v *Version) (a control.Activation, err error) {
 	a = control.Activation{Tenant: v.Tenant, Plugin: v.Plugin, Number: v.Number, Queues: map[string]driver.Policy{}}
-	if err := cmp.Or(c.checkLimits(v.Manifest), c.checkGroups(v)); err != nil {
+	if err := cmp.Or(checkLimits(v.Manifest, c.ceilingsOf(v.Tenant)), c.checkGrants(v), c.checkGroups(v)); err != nil {
 		return a, err
 	}
 	for _, job := range v.Manifest.Jobs {
@@ -100,6 +112,9 @@ func (c *Catalog) check(ctx context.Context, v *Version) (a control.Activation, 
 		}
 		a.Schedules = append(a.Schedules, stored)
 	}
+	if err := c.inTurn(ctx, v); err != nil {
+		return a, err
+	}
 	program, err := v.Program(ctx)
 	if err != nil {
 		return a, err
@@ -107,9 +122,9 @@ func (c *Catalog) check(ctx context.Context, v *Version) (a control.Activation, 
 	return a, checkHandlers(v.Manifest, program)
 }
 
-func (c *Catalog) checkLimits(m *plugins.Manifest) error {
-	if m.Limits.Memory > c.ceilings.Memory && m.Limits.Memory != plugins.DefaultMemory {
-		return refuse(fault.Limit, "limits.memory is %s, and this host allows %s at most", m.Limits.Memory, c.ceilings.Memory)
+func checkLimits(m *plugins.Manifest, ceilings Ceilings) error {
+	if m.Limits.Memory > ceilings.Memory && m.Limits.Memory != plugins.DefaultMemory {
+		return refuse(fault.Limit, "limits.memory is %s, and this host and the tenant's quota allow %s at most", m.Limits.Memory, ceilings.Memory)
 	}
 	longest := m.Limits.Timeout
 	for _, job := range m.Jobs {
@@ -121,8 +136,8 @@ func (c *Catalog) checkLimits(m *plugins.Manifest) error {
 	for _, trigger := range m.Streams {
 		longest = max(longest, trigger.Timeout)
 	}
-	if longest.Std() > c.ceilings.Timeout && longest.Std() != plugins.DefaultTimeout {
-		return refuse(fault.Limit, "a timeout is %s, and this host allows %s at most", longest, c.ceilings.Timeout)
+	if longest.Std() > ceilings.Timeout && longest.Std() != plugins.DefaultTimeout {
+		return refuse(fault.Limit, "a timeout is %s, and this host and the tenant's quota allow %s at most", longest, ceilings.Timeout)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/plugins"
@@ -19,9 +20,22 @@ type Version struct {
 
 	catalog *Catalog
 	// wasm fetches the module when the engine does not have it cached.
-	wasm    func(context.Context) ([]byte, error)
-	holders atomic.Int32
-	program atomic.Pointer[runtime.Program]
+	wasm func(context.Context) ([]byte, error)
+	// onCompile is set for an upload, whose tenant pays for its compile.
+	onCompile func(time.Duration)
+	holders   atomic.Int32
+	// canary, if there is one, is held for as long as this version is.
+	canary *Version
+
+	program atomic.Pointer[prepared]
+}
+
+// prepared is the code under one memory limit. A change of quota makes another, and calls may still be
+// using the earlier ones.
+type prepared struct {
+	*runtime.Program
+	memory  plugins.Size
+	earlier *prepared
 }
 
 func (c *Catalog) newVersion(tenant string, stored plugins.Version) *Version {
@@ -42,21 +56,28 @@ func (v *Version) hold() *Version {
 // version ends on it.
 func (v *Version) Release() {
 	if v != nil && v.holders.Add(-1) == 0 {
-		if program := v.program.Load(); program != nil {
+		for program := v.program.Load(); program != nil; program = program.earlier {
 			program.Close()
 		}
+		v.canary.Release()
 	}
 }
 
 // Program returns the version's code, which is prepared on first use.
 func (v *Version) Program(ctx context.Context) (*runtime.Program, error) {
-	if program := v.program.Load(); program != nil {
-		return program, nil
+	current, memory := v.program.Load(), min(v.Manifest.Limits.Memory, v.catalog.ceilingsOf(v.Tenant).Memory)
+	if current != nil && current.memory == memory {
+		return current.Program, nil
+	}
+	var owner string // A tenant with no quota of memory may fill the host's.
+	if v.catalog.control.Roster.Get(v.Tenant).Quota.MemoryBytes > 0 {
+		owner = v.Tenant
 	}
 	program, err := v.catalog.engine.Prepare(ctx, runtime.Source{
+		Owner: owner, OnCompile: v.onCompile,
 		Digest: v.Module().Digest,
 		Wasm:   v.wasm,
-		Limits: runtime.Limits{Memory: int64(min(v.Manifest.Limits.Memory, v.catalog.ceilings.Memory))},
+		Limits: runtime.Limits{Memory: int64(memory)},
 		Reuse:  v.Manifest.Reuse,
 		// What a module draws at random while it initialises stays in its snapshot, so tenants share none.
 		Input: []byte(v.Tenant),
@@ -67,10 +88,10 @@ func (v *Version) Program(ctx context.Context) (*runtime.Program, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if !v.program.CompareAndSwap(nil, program) {
+	if !v.program.CompareAndSwap(current, &prepared{program, memory, current}) {
 		program.Close()
 	}
-	return v.program.Load(), nil
+	return v.program.Load().Program, nil
 }
 
 // handlers returns what a prepared reactor registered when it was initialised.

@@ -18,7 +18,9 @@ const (
 	maxPendingBytes = 4 << 20
 	// entryOverhead is charged for each entry, so that empty ones count.
 	entryOverhead = 200
-	writeTimeout  = 10 * time.Second
+	// burst is how many seconds of its quota a tenant may log at once.
+	burst        = 5 * time.Second
+	writeTimeout = 10 * time.Second
 )
 
 // Store keeps entries.
@@ -36,6 +38,10 @@ type Journal struct {
 
 	mu      sync.Mutex
 	pending map[string]*batch
+	// drainedAt has, for each tenant, when its volume so far will be within its quota.
+	drainedAt map[string]time.Time
+	// Quota returns how many bytes a tenant may log each second, or 0 for no limit. It is set before use.
+	Quota func(tenant string) int64
 }
 
 type batch struct {
@@ -49,7 +55,7 @@ func New(store Store, logger *slog.Logger) *Journal {
 	return &Journal{
 		store: store, logger: logger,
 		wake: make(chan struct{}, 1), writing: make(chan struct{}, 1),
-		pending: map[string]*batch{},
+		pending: map[string]*batch{}, drainedAt: map[string]time.Time{}, Quota: func(string) int64 { return 0 },
 	}
 }
 
@@ -60,9 +66,26 @@ func (j *Journal) add(tenant string, entry plugins.LogEntry) {
 		b = &batch{}
 		j.pending[tenant] = b
 	}
-	b.add(entry)
+	if j.admit(tenant, size(&entry)) {
+		b.add(entry)
+	} else {
+		b.dropped++
+	}
 	j.mu.Unlock()
 	j.signal()
+}
+
+// admit lets a tenant run ahead of its quota by the burst.
+func (j *Journal) admit(tenant string, bytes int) bool {
+	perSecond := j.Quota(tenant)
+	if perSecond == 0 {
+		return true
+	}
+	backlog := max(time.Until(j.drainedAt[tenant]), 0)
+	if backlog < burst {
+		j.drainedAt[tenant] = time.Now().Add(backlog + time.Duration(bytes)*time.Second/time.Duration(perSecond))
+	}
+	return backlog < burst
 }
 
 func (j *Journal) signal() {
@@ -137,7 +160,7 @@ func (j *Journal) Flush(ctx context.Context) error {
 		if b.dropped > 0 {
 			entries = append(entries, plugins.LogEntry{
 				Time: time.Now(), Level: "warn",
-				Message: fmt.Sprintf("%d log entries were dropped: they came faster than the store took them", b.dropped),
+				Message: fmt.Sprintf("%d log entries were dropped: they came faster than the store took them, or than the tenant's quota allows", b.dropped),
 			})
 		}
 		if err := j.store.AppendLogs(ctx, tenant, entries); err != nil {

@@ -3,6 +3,7 @@ package quota
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,23 +13,31 @@ import (
 // quantum is how long a guest computes before it lets a waiting one have the core.
 const quantum = time.Millisecond
 
+// ErrCPU stops a call that has computed for as long as it may.
+var ErrCPU = errors.New("the call has used its quota of CPU time")
+
 // CPU bounds how many guests compute at once. A free core goes to the waiting tenant that has used
-// the least time, so a tenant gains nothing by having more calls.
+// the least time for its weight, so a tenant gains nothing by having more calls.
 type CPU struct {
-	waiters atomic.Int32 // read without the lock by Tick
+	// Tick reads these without the lock. Urgent says that a tenant with no other call on a core or in
+	// line is owed one, and should not wait for the end of a quantum.
+	waiters atomic.Int32
+	urgent  atomic.Bool
 
 	mu      sync.Mutex
 	free    int
 	shares  map[string]*share
 	waiting []*share // the shares whose line is not empty
 	// floor is the usage of the share that was last given a core. A tenant that returns from a rest
-	// starts there, so it cannot save up time and then shut the others out.
+	// starts a quantum below it, so its first calls go first, but it cannot save up time and then shut the others out.
 	floor time.Duration
 }
 
 type share struct {
-	used time.Duration
-	line []*Turn
+	// used is divided by the weight.
+	used    time.Duration
+	line    []*Turn
+	running int
 }
 
 // NewCPU returns a scheduler that lets cores guests compute at once.
@@ -40,14 +49,28 @@ func NewCPU(cores int) *CPU {
 type Turn struct {
 	cpu     *CPU
 	tenant  string
+	weight  int
+	most    time.Duration
 	share   *share
 	since   time.Time // when it got the core; zero while it has none
 	used    time.Duration
 	granted chan struct{}
 }
 
-// Turn returns a claim that holds no core yet.
-func (c *CPU) Turn(tenant string) Turn { return Turn{cpu: c, tenant: tenant} }
+// Turn returns a claim that holds no core yet, and may hold one for most in all, or without end if that is 0.
+func (c *CPU) Turn(tenant string, weight int, most time.Duration) Turn {
+	return Turn{cpu: c, tenant: tenant, weight: weight, most: most}
+}
+
+// Charge adds time that the host has computed for the call, off its cores.
+func (t *Turn) Charge(d time.Duration) { t.used += d }
+
+func (t *Turn) spent(held time.Duration) error {
+	if t.most > 0 && t.used+held > t.most {
+		return ErrCPU
+	}
+	return nil
+}
 
 // Used is how long the call has held a core.
 func (t *Turn) Used() time.Duration { return t.used }
@@ -57,15 +80,22 @@ func (t *Turn) Unblock(ctx context.Context) error {
 	if !t.since.IsZero() {
 		return nil
 	}
+	if err := t.spent(0); err != nil {
+		return err
+	}
 	c := t.cpu
 	c.mu.Lock()
 	t.join()
 	if c.free > 0 {
 		c.free--
+		t.share.running++
 		c.floor = t.share.used
 		c.mu.Unlock()
 		t.since = time.Now()
 		return nil
+	}
+	if s := t.share; s.running == 0 && len(s.line) == 0 && s.used <= c.floor {
+		c.urgent.Store(true)
 	}
 	t.queue()
 	c.mu.Unlock()
@@ -85,8 +115,12 @@ func (t *Turn) Block() {
 
 // Tick offers the core to the others once the call has had it for a quantum.
 func (t *Turn) Tick(ctx context.Context) error {
-	if t.cpu.waiters.Load() == 0 || t.since.IsZero() || time.Since(t.since) < quantum {
+	if t.since.IsZero() {
 		return nil
+	}
+	held := time.Since(t.since)
+	if err := t.spent(held); err != nil || t.cpu.waiters.Load() == 0 || held < quantum && !t.cpu.urgent.Load() {
+		return err
 	}
 	// The call joins the line before the core is handed over, so it keeps it if it is still owed time.
 	t.cpu.mu.Lock()
@@ -104,7 +138,7 @@ func (t *Turn) join() {
 			t.cpu.shares[t.tenant] = t.share
 		}
 	}
-	t.share.used = max(t.share.used, t.cpu.floor)
+	t.share.used = max(t.share.used, t.cpu.floor-quantum)
 }
 
 // pay charges the time since the core was granted. A call that ran long while nobody waited owes the
@@ -113,7 +147,8 @@ func (t *Turn) pay() {
 	held := time.Since(t.since)
 	t.since = time.Time{}
 	t.used += held
-	t.share.used += min(held, 10*quantum)
+	t.share.used += min(held, 10*quantum) / time.Duration(t.weight)
+	t.share.running--
 }
 
 func (t *Turn) queue() {
@@ -140,6 +175,7 @@ func (t *Turn) await(ctx context.Context) error {
 		t.cpu.leave(t.share, i)
 	} else {
 		<-t.granted
+		t.share.running--
 		t.cpu.handOver()
 	}
 	return context.Cause(ctx)
@@ -147,7 +183,7 @@ func (t *Turn) await(ctx context.Context) error {
 
 // handOver gives a core that has just been freed to whoever is owed it.
 func (c *CPU) handOver() {
-	if len(c.waiting) == 0 {
+	if c.urgent.Store(false); len(c.waiting) == 0 {
 		c.free++
 		return
 	}
@@ -158,6 +194,7 @@ func (c *CPU) handOver() {
 		}
 	}
 	c.floor = max(c.floor, owed.used)
+	owed.running++
 	next := owed.line[0]
 	c.leave(owed, 0)
 	next.granted <- struct{}{}

@@ -11,7 +11,7 @@ import (
 
 // Inside the bubble a sleep stands for computing, and the clock is exact.
 func compute(ctx context.Context, cpu *CPU, tenant string) time.Duration {
-	turn := cpu.Turn(tenant)
+	turn := cpu.Turn(tenant, max(map[string]int{"heavy": 3}[tenant], 1), 0)
 	for err := turn.Unblock(ctx); err == nil && ctx.Err() == nil; err = turn.Tick(ctx) {
 		time.Sleep(100 * time.Microsecond)
 	}
@@ -19,7 +19,7 @@ func compute(ctx context.Context, cpu *CPU, tenant string) time.Duration {
 	return turn.Used()
 }
 
-func TestTenantsShareCoresEquallyWhateverTheirNumberOfCalls(t *testing.T) {
+func TestTenantsShareCoresByWeightWhateverTheirNumberOfCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cpu := NewCPU(2)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
@@ -27,7 +27,7 @@ func TestTenantsShareCoresEquallyWhateverTheirNumberOfCalls(t *testing.T) {
 		var mu sync.Mutex
 		var calls sync.WaitGroup
 		used := map[string]time.Duration{}
-		for tenant, n := range map[string]int{"few": 2, "many": 50} {
+		for tenant, n := range map[string]int{"few": 2, "many": 50, "heavy": 5} {
 			for range n {
 				calls.Go(func() {
 					d := compute(ctx, cpu, tenant)
@@ -39,7 +39,7 @@ func TestTenantsShareCoresEquallyWhateverTheirNumberOfCalls(t *testing.T) {
 		}
 		calls.Wait()
 		for tenant, d := range used {
-			if (d - time.Second).Abs() > 20*time.Millisecond {
+			if want := map[string]time.Duration{"few": 400, "many": 400, "heavy": 1200}[tenant] * time.Millisecond; (d - want).Abs() > 20*time.Millisecond {
 				t.Errorf("%s got %s of two core-seconds", tenant, d)
 			}
 		}
@@ -58,7 +58,7 @@ func TestQuietTenantWaitsOneQuantumBehindABusyOne(t *testing.T) {
 			calls.Go(func() { compute(ctx, cpu, "busy") })
 		}
 		time.Sleep(time.Second)
-		start, turn := time.Now(), cpu.Turn("quiet")
+		start, turn := time.Now(), cpu.Turn("quiet", 1, 0)
 		if err := turn.Unblock(ctx); err != nil || time.Since(start) > quantum {
 			t.Errorf("waited %s: %v", time.Since(start), err)
 		}
@@ -70,7 +70,7 @@ func TestQuietTenantWaitsOneQuantumBehindABusyOne(t *testing.T) {
 
 func TestCallThatEndsWhileWaitingTakesNoCore(t *testing.T) {
 	cpu := NewCPU(1)
-	holder, waiter := cpu.Turn("a"), cpu.Turn("b")
+	holder, waiter := cpu.Turn("a", 1, 0), cpu.Turn("b", 1, 0)
 	if err := holder.Unblock(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -85,4 +85,25 @@ func TestCallThatEndsWhileWaitingTakesNoCore(t *testing.T) {
 	if cpu.free != 1 {
 		t.Errorf("%d cores are free", cpu.free)
 	}
+}
+
+func TestAQuietTenantGetsACoreAtTheNextTick(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cpu := NewCPU(2)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		var calls sync.WaitGroup
+		for range 100 {
+			calls.Go(func() { compute(ctx, cpu, "busy") })
+		}
+		for range 20 {
+			time.Sleep(10030 * time.Microsecond)
+			turn, asked := cpu.Turn("quiet", 1, 0), time.Now()
+			if err := turn.Unblock(ctx); err != nil || time.Since(asked) > 100*time.Microsecond {
+				t.Errorf("it waited %s: %v", time.Since(asked), err)
+			}
+			turn.Block()
+		}
+		calls.Wait()
+	})
 }

@@ -2,8 +2,10 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
@@ -26,9 +28,10 @@ const (
 // lane is this host's work on one queue.
 type lane struct {
 	laneName
-	w      *worker
-	handle *queue.Handle
-	turn   uint64
+	w       *worker
+	handle  *queue.Handle
+	account *quota.Account
+	turn    uint64
 
 	mayHaveJobs, claiming bool
 	pausedUntil           time.Time
@@ -62,7 +65,7 @@ type lease struct {
 }
 
 func (w *worker) openLane(name laneName) *lane {
-	l := &lane{laneName: name, w: w, handle: w.Backend.Tenant(name.tenant).Queue(), leases: map[*lease]struct{}{}}
+	l := &lane{laneName: name, w: w, handle: w.Backend.Tenant(name.tenant).Queue(), account: w.Calls.Account(name.tenant), leases: map[*lease]struct{}{}}
 	w.tasks.Go(func() {
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
@@ -109,8 +112,9 @@ func (l *lane) canClaim() bool {
 // that no job spends its last attempt waiting here.
 func (l *lane) claim() {
 	w := l.w
-	reserved := min(w.room(l.tenant), maxReserved)
-	w.take(l.tenant, reserved)
+	// Only the lock keeps the slots free. The quota is shared with requests, and may have changed.
+	reserved := max(min(l.room(), maxReserved), 1)
+	l.take(reserved)
 	request := queue.DequeueRequest{
 		Queue: l.queue, MaxLastAttempts: &reserved,
 		Max: min(reserved+max(l.ahead-len(l.waiting), 0), w.Backend.Limits().Queue.BatchJobs),
@@ -120,9 +124,11 @@ func (l *lane) claim() {
 		leases, err := l.dequeue(request)
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.take(l.tenant, -reserved)
+		l.take(-reserved)
 		l.claiming = false
-		if err != nil && !w.draining && w.claims.Err() == nil {
+		if over, ok := errors.AsType[overRate](err); ok {
+			l.mayHaveJobs, l.pausedUntil = true, time.Now().Add(min(over.wait, claimPause))
+		} else if err != nil && !w.draining && w.claims.Err() == nil {
 			l.mayHaveJobs, l.pausedUntil = true, time.Now().Add(claimPause)
 			l.warn("cannot claim jobs; trying again", err)
 		}
@@ -144,13 +150,14 @@ func (l *lane) dequeue(request queue.DequeueRequest) ([]*lease, error) {
 	if _, err := consumer.Program(l.w.claims); err != nil {
 		return nil, err
 	}
-	request.Lease = consumer.Manifest.Job(l.queue).Lease
+	trigger := consumer.Manifest.Job(l.queue)
+	request.Lease = trigger.Lease
 	ctx, cancel := context.WithTimeout(l.w.claims, claimTimeout)
 	defer cancel()
 	sent := time.Now()
-	result, err := l.handle.Dequeue(ctx, request)
-	leases := make([]*lease, len(result.Jobs))
-	for i, job := range result.Jobs {
+	jobs, err := l.dequeueWithin(ctx, request, trigger.Rate)
+	leases := make([]*lease, len(jobs))
+	for i, job := range jobs {
 		leases[i] = &lease{job: job, length: request.Lease.Std(), claimedAt: sent, renewedAt: sent}
 	}
 	return leases, err
@@ -192,14 +199,14 @@ func (l *lane) start(held *lease) {
 	w := l.w
 	ctx, stop := context.WithCancelCause(w.calls)
 	held.stop = stop
-	w.take(l.tenant, 1)
+	l.take(1)
 	l.running++
 	w.tasks.Go(func() {
 		settlement := l.run(ctx, held)
 		stop(nil)
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.take(l.tenant, -1)
+		l.take(-1)
 		l.running--
 		l.finished++
 		// A fast lane need not wait for a tick to claim further ahead.

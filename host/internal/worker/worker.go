@@ -106,14 +106,23 @@ func (w *worker) wake(tenant, queue string) {
 	w.dispatch()
 }
 
-// room is how many more slots a tenant may take.
-func (w *worker) room(tenant string) int { return quota.Fits(w.taken[tenant], w.free) }
+// room is how many more slots the lane's tenant may take.
+func (l *lane) room() int {
+	return min(quota.Fits(l.w.taken[l.tenant], l.w.free), l.account.JobSlots())
+}
 
-func (w *worker) take(tenant string, slots int) {
+func (l *lane) take(slots int) {
+	w := l.w
 	w.free -= slots
-	if w.taken[tenant] += slots; w.taken[tenant] == 0 {
-		delete(w.taken, tenant)
+	l.account.Jobs.Add(int64(slots))
+	if w.taken[l.tenant] += slots; w.taken[l.tenant] == 0 {
+		delete(w.taken, l.tenant)
 	}
+}
+
+// load is what the lane's tenant holds, for its weight.
+func (l *lane) load() float64 {
+	return float64(l.w.taken[l.tenant]) / float64(l.account.Tenant().Weight)
 }
 
 // dispatch puts free slots to use, each for a job or for a claim. It runs after every change.
@@ -132,17 +141,17 @@ func (w *worker) dispatch() {
 	}
 }
 
-// nextLane returns the lane that is owed a free slot: that of the tenant with the fewest, and of its
+// nextLane returns the lane that is owed a free slot: that of the tenant with the least load, and of its
 // lanes the one that has waited longest.
 func (w *worker) nextLane() (next *lane) {
 	if w.free == 0 {
 		return nil
 	}
 	for _, l := range w.lanes {
-		if (len(l.waiting) == 0 && !l.canClaim()) || w.room(l.tenant) == 0 {
+		if (len(l.waiting) == 0 && !l.canClaim()) || l.room() == 0 {
 			continue
 		}
-		if next == nil || w.taken[l.tenant] < w.taken[next.tenant] || (w.taken[l.tenant] == w.taken[next.tenant] && l.turn < next.turn) {
+		if next == nil || l.load() < next.load() || (l.load() == next.load() && l.turn < next.turn) {
 			next = l
 		}
 	}

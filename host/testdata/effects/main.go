@@ -81,6 +81,8 @@ func obey(ctx context.Context, script string) (err error) {
 					sink += i * i
 				}
 			}
+		case "hoard":
+			sink += len(strings.Repeat("x", 64<<20))
 		case "wait":
 			for found := false; !found && err == nil; time.Sleep(10 * time.Millisecond) {
 				found, err = kv.Exists(ctx, arg)

@@ -35,11 +35,3 @@ CREATE TABLE kiln.usage_reports (
     serial      bigint NOT NULL,
     reported_at timestamptz NOT NULL
 ) WITH (fillfactor = 50);
-
--- What each tenant had in the store when that was last measured.
-CREATE TABLE kiln.holdings (
-    tenant       text COLLATE "C" PRIMARY KEY,
-    jobs         bigint NOT NULL,
-    stored_bytes bigint NOT NULL,
-    measured_at  timestamptz NOT NULL
-) WITH (fillfactor = 50);

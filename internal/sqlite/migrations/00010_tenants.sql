@@ -32,11 +32,3 @@ CREATE TABLE usage_reports (
     serial      INTEGER NOT NULL,
     reported_at INTEGER NOT NULL
 ) STRICT;
-
--- What each tenant had in the store when that was last measured.
-CREATE TABLE holdings (
-    tenant       TEXT PRIMARY KEY,
-    jobs         INTEGER NOT NULL,
-    stored_bytes INTEGER NOT NULL,
-    measured_at  INTEGER NOT NULL
-) STRICT, WITHOUT ROWID;

@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -20,6 +21,16 @@ type Scope struct {
 	Refusal error
 	Tracer  trace.Tracer
 	Logger  *slog.Logger
+	// Quota may be nil.
+	Quota func(tenant string, jobs, bytes int) error
+}
+
+// Admit asks the tenant's quota for room.
+func (s Scope) Admit(jobs, bytes int) error {
+	if s.Quota == nil {
+		return nil
+	}
+	return s.Quota(s.Tenant, jobs, bytes)
 }
 
 // Call runs one operation of a handle. Its error is nil or a *fault.Error.
@@ -33,7 +44,7 @@ func Call[T any](ctx context.Context, s Scope, operation string, fn func(context
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("kiln.tenant", s.Tenant))
 	}
-	result, err := fn(ctx)
+	result, err := fn(driver.WithTenant(ctx, s.Tenant))
 	if err == nil {
 		return result, nil
 	}

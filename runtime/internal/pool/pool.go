@@ -14,6 +14,9 @@ import (
 // A new instance waits, in order of arrival, until evicting idle ones can make room for it. A
 // running one that needs to grow goes ahead of those. If all the running ones waited for each other
 // none would finish, so one at a time may overdraw: the budget can be exceeded by that one's growth.
+//
+// In the same way the running instances of one owner may hold half the budget. Those that wait for
+// their owner's half hold up nobody else.
 type Budget[T any] struct {
 	maxBytes int64
 	maxSlots int
@@ -27,21 +30,59 @@ type Budget[T any] struct {
 	arriving   list.List // of *request[T]
 	growing    list.List // of *request[T]
 	overdrawer *Slot[T]
+	owners     map[string]*owner[T]
+}
+
+// owner counts the slots that are not idle.
+type owner[T any] struct {
+	bytes      int64
+	overdrawer *Slot[T]
 }
 
 // NewBudget returns a Budget that calls destroy, with no lock held, on each value it evicts.
 func NewBudget[T any](bytes int64, slots int, destroy func(T)) *Budget[T] {
-	return &Budget[T]{maxBytes: bytes, maxSlots: slots, destroy: destroy}
+	return &Budget[T]{maxBytes: bytes, maxSlots: slots, destroy: destroy, owners: map[string]*owner[T]{}}
 }
 
 // Pool is a set of interchangeable instances.
 type Pool[T any] struct {
 	budget *Budget[T]
-	idle   []*Slot[T] // longest idle first
+	owner  *owner[T]
+	// bounded is false for the empty owner, which may have all of the budget.
+	bounded bool
+	idle    []*Slot[T] // longest idle first
 }
 
 // NewPool returns an empty pool.
-func (b *Budget[T]) NewPool() *Pool[T] { return &Pool[T]{budget: b} }
+func (b *Budget[T]) NewPool(ownedBy string) *Pool[T] {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.owners[ownedBy] == nil {
+		b.owners[ownedBy] = &owner[T]{}
+	}
+	return &Pool[T]{budget: b, owner: b.owners[ownedBy], bounded: ownedBy != ""}
+}
+
+// full reports whether so many more bytes would put the pool's owner past its half.
+func (p *Pool[T]) full(bytes int64) bool {
+	return p.bounded && p.owner.bytes > 0 && p.owner.bytes+bytes > p.budget.maxBytes/2
+}
+
+// resume gives an idle slot to a taker.
+func (p *Pool[T]) resume() *Slot[T] {
+	s := p.idle[len(p.idle)-1]
+	p.budget.wake(s)
+	p.owner.bytes += s.bytes
+	return s
+}
+
+// rest takes a slot off its owner's count.
+func (s *Slot[T]) rest() {
+	o := s.pool.owner
+	if o.bytes -= s.bytes; o.overdrawer == s {
+		o.overdrawer = nil
+	}
+}
 
 // Slot is one instance's share of the budget. Its taker must call Keep or Free.
 type Slot[T any] struct {
@@ -73,9 +114,8 @@ type request[T any] struct {
 func (p *Pool[T]) Take(ctx context.Context, bytes int64, w Waiter) (*Slot[T], error) {
 	b := p.budget
 	b.mu.Lock()
-	if len(p.idle) > 0 && b.arriving.Len()+b.growing.Len() == 0 {
-		s := p.idle[len(p.idle)-1]
-		b.wake(s)
+	if len(p.idle) > 0 && b.arriving.Len()+b.growing.Len() == 0 && !p.full(bytes) {
+		s := p.resume()
 		b.mu.Unlock()
 		return s, nil
 	}
@@ -130,9 +170,16 @@ func (b *Budget[T]) await(ctx context.Context, queue *list.List, r *request[T], 
 
 // grant serves the waiting requests for as long as the first can be served.
 func (b *Budget[T]) grant() {
+	crowded := false
 	for place := b.growing.Front(); place != nil; {
 		r, next := place.Value.(*request[T]), place.Next()
-		fits := b.fits(r.bytes, 0)
+		fits, o := b.fits(r.bytes, 0), r.slot.pool.owner
+		if full := r.slot.pool.full(r.bytes); full && o.overdrawer != nil && o.overdrawer != r.slot && b.overdrawer != r.slot {
+			place = next
+			continue
+		} else if full && o.overdrawer == nil {
+			o.overdrawer = r.slot
+		}
 		if !fits && b.overdrawer == nil {
 			b.overdrawer = r.slot
 		}
@@ -140,21 +187,25 @@ func (b *Budget[T]) grant() {
 			b.allot(r, 0)
 			b.growing.Remove(place)
 			close(r.granted)
+		} else {
+			crowded = true
 		}
 		place = next
 	}
-	for b.growing.Len() == 0 && b.arriving.Len() > 0 {
-		r := b.arriving.Front().Value.(*request[T])
-		if idle := r.pool.idle; len(idle) > 0 {
-			r.slot = idle[len(idle)-1]
-			b.wake(r.slot)
-		} else if b.fits(r.bytes, 1) {
+	for place, next := b.arriving.Front(), (*list.Element)(nil); place != nil && !crowded; place = next {
+		r := place.Value.(*request[T])
+		switch next = place.Next(); {
+		case r.pool.full(r.bytes):
+			continue
+		case len(r.pool.idle) > 0:
+			r.slot = r.pool.resume()
+		case b.fits(r.bytes, 1):
 			r.slot = &Slot[T]{pool: r.pool}
 			b.allot(r, 1)
-		} else {
+		default:
 			return
 		}
-		b.arriving.Remove(b.arriving.Front())
+		b.arriving.Remove(place)
 		close(r.granted)
 	}
 }
@@ -166,6 +217,7 @@ func (b *Budget[T]) fits(bytes int64, slots int) bool {
 
 func (b *Budget[T]) allot(r *request[T], slots int) {
 	r.slot.bytes += r.bytes
+	r.slot.pool.owner.bytes += r.bytes
 	b.bytes += r.bytes
 	b.slots += slots
 	for (b.bytes > b.maxBytes || b.slots > b.maxSlots) && b.idle.Len() > 0 {
@@ -203,12 +255,14 @@ func (s *Slot[T]) Keep(bytes int64) {
 	b := s.pool.budget
 	b.mu.Lock()
 	b.bytes += bytes - s.bytes
+	s.pool.owner.bytes += bytes - s.bytes
 	s.bytes = bytes
 	if b.bytes > b.maxBytes {
 		b.mu.Unlock()
 		s.Free()
 		return
 	}
+	s.rest()
 	b.overdrawer = nil
 	s.since, s.place = time.Now(), b.idle.PushBack(s)
 	s.pool.idle = append(s.pool.idle, s)
@@ -223,6 +277,7 @@ func (s *Slot[T]) Free() {
 	b.destroy(s.Value)
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	s.rest()
 	b.bytes -= s.bytes
 	b.slots--
 	if b.overdrawer == s || b.bytes <= b.maxBytes {

@@ -1,4 +1,4 @@
-package blob
+package primitives
 
 import (
 	"context"
@@ -14,16 +14,16 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
-// The places besides [driver.PlaceStore]. Rows in the store have these names.
-const inFolder, inBucket = "file", "s3"
-
-// openPlace refuses a bucket that is wrong, and accepts one that is only away.
+// openPlace refuses a bucket that is wrong, and accepts one that is only away. It is here to keep
+// the AWS SDK out of programs that import package blob only for its types.
 func openPlace(ctx context.Context, url string, logger *slog.Logger) (place string, bytes driver.Bytes, err error) {
 	switch scheme, path, _ := strings.Cut(url, ":"); {
-	case scheme == inFolder && path != "":
+	case url == "":
+		return "", nil, nil
+	case scheme == driver.PlaceFolder && path != "":
 		bytes, err = fs.Open(path)
-		return inFolder, bytes, err
-	case scheme == inBucket:
+		return driver.PlaceFolder, bytes, err
+	case scheme == driver.PlaceBucket:
 		bucket, err := s3.Open(ctx, url)
 		if err != nil {
 			return "", nil, err
@@ -35,15 +35,7 @@ func openPlace(ctx context.Context, url string, logger *slog.Logger) (place stri
 		} else if err != nil {
 			return "", nil, fmt.Errorf("open %s: %w", url, err)
 		}
-		return inBucket, bucket, nil
+		return driver.PlaceBucket, bucket, nil
 	}
 	return "", nil, fault.New(fault.Invalid, "blobs must go to file:PATH or s3://BUCKET; without either they go to the store")
-}
-
-// bytesOf returns the place that has a content.
-func (s *Service) bytesOf(content driver.Content) (driver.Bytes, error) {
-	if bytes, ok := s.places[content.Place]; ok {
-		return bytes, nil
-	}
-	return nil, fault.New(fault.NotConfigured, "the object was written with --blobs %s:…, and this host was started without that", content.Place)
 }

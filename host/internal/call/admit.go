@@ -1,0 +1,90 @@
+package call
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/wire"
+	"github.com/kilnhost/kiln/tenants"
+)
+
+// Account returns a tenant's standing on this host.
+func (p *Path) Account(tenant string) *quota.Account { return p.config.Book.Of(tenant) }
+
+// FlushUsage stores the usage of the calls that have ended.
+func (p *Path) FlushUsage(ctx context.Context) error { return p.config.Book.Flush(ctx) }
+
+// Admit counts a request that runs no guest against its tenant's quota.
+func (p *Path) Admit(_ context.Context, tenant string) error {
+	account := p.Account(tenant)
+	if state := account.Tenant().State; state != tenants.Active {
+		return fault.New(fault.Denied, "the tenant is %s", state)
+	}
+	return account.AdmitRequest()
+}
+
+// enter admits a call that is not a job's. It is fault.Denied for a tenant that is not active,
+// fault.Throttled past a quota, and fault.Unavailable if the host is full.
+func (p *Path) enter(tenant string) (leave func(), err error) {
+	account := p.Account(tenant)
+	if err := account.AdmitCall(); err != nil {
+		return nil, err
+	}
+	if err := p.config.Requests.Take(tenant); err != nil {
+		return nil, err
+	}
+	account.Requests.Add(1)
+	return func() {
+		account.Requests.Add(-1)
+		p.config.Requests.Give(tenant)
+	}, nil
+}
+
+// permit is asked before each use of a primitive, so a change by the operator reaches running calls.
+func (c *call) permit(primitive string) error {
+	tenant, grants := c.account.Tenant(), c.version.Manifest.Grants
+	switch c.hostCalls++; {
+	case tenant.State != tenants.Active:
+		return fault.New(fault.Denied, "the tenant is %s", tenant.State)
+	case grants != nil && !slices.Contains(grants, primitive):
+		return fault.New(fault.Denied, "the plugin may not use %s; add %[1]q to grants in kiln.toml", primitive)
+	case !tenant.Policy.Allows(primitive):
+		return fault.New(fault.Denied, "the operator's policy does not let this tenant use %s", primitive)
+	case tenant.Quota.HostCallsPerCall > 0 && c.hostCalls > tenant.Quota.HostCallsPerCall:
+		return fault.New(fault.Limit, "the call has used its quota of %d host functions; use batches, or split the work", tenant.Quota.HostCallsPerCall)
+	}
+	return nil
+}
+
+// deadline returns when a call that starts now must end.
+func (c *call) deadline(timeout time.Duration) time.Time {
+	if most := c.account.Tenant().Quota.Timeout.Std(); most > 0 {
+		timeout = min(timeout, most)
+	}
+	return time.Now().Add(min(timeout, c.path.config.MaxTimeout))
+}
+
+// end records how the call went, and what it used.
+func (c *call) end(failure error) {
+	used := tenants.Usage{Plugin: c.version.Plugin, Calls: 1, CPU: wire.Duration(c.turn.Used()), EgressBytes: c.egress + c.scope.Egress}
+	if failure != nil {
+		used.Failures = 1
+	}
+	c.account.Record(used)
+	c.log.Close(failure)
+}
+
+// meteredExchange counts a response's body.
+type meteredExchange struct {
+	Exchange
+	bytes *int64
+}
+
+func (x meteredExchange) Write(p []byte) (int, error) {
+	n, err := x.Exchange.Write(p)
+	*x.bytes += int64(n)
+	return n, err
+}
