@@ -27,3 +27,19 @@ func (c *Client) ShowTenant(ctx context.Context, name string) (tenants.Tenant, e
 func (c *Client) UpdateTenant(ctx context.Context, name string, patch tenants.Patch) (tenants.Tenant, error) {
 	return exchange[tenants.Tenant](ctx, c, http.MethodPatch, c.Tenant(name).path, patch)
 }
+
+// SuspendTenant stops a tenant's code and refuses its tokens. Its data stays.
+func (c *Client) SuspendTenant(ctx context.Context, name string) (tenants.Tenant, error) {
+	return post[tenants.Tenant](ctx, c.Tenant(name), "suspend", nil)
+}
+
+// ResumeTenant undoes [Client.SuspendTenant].
+func (c *Client) ResumeTenant(ctx context.Context, name string) (tenants.Tenant, error) {
+	return post[tenants.Tenant](ctx, c.Tenant(name), "resume", nil)
+}
+
+// DeleteTenant begins to remove a tenant with all its data, which cannot be undone. When the hosts have
+// finished, [Client.ShowTenant] no longer finds it.
+func (c *Client) DeleteTenant(ctx context.Context, name string) (tenants.Tenant, error) {
+	return exchange[tenants.Tenant](ctx, c, http.MethodDelete, c.Tenant(name).path, nil)
+}

@@ -59,7 +59,7 @@ func (c *cli) verb(use, short string, do func(*invocation) error) *cobra.Command
 			if err != nil {
 				return err
 			}
-			in := &invocation{ctx: cmd.Context(), cmd: cmd, args: args, host: client.New(config), tenantName: c.tenant(), json: c.json}
+			in := &invocation{ctx: cmd.Context(), cmd: cmd, args: args, host: client.New(config), tenantName: c.tenant(config.Token), json: c.json}
 			in.tenant = in.host.Tenant(in.tenantName)
 			return do(in)
 		},

@@ -29,7 +29,10 @@ type announcement struct {
 	Token string `json:"token"`
 }
 
-func (c *cli) tenant() string { return cmp.Or(c.tenantName, os.Getenv("KILN_TENANT"), tenants.Default) }
+func (c *cli) tenant(token string) string {
+	ofToken, _ := tenants.ParseSecret(token)
+	return cmp.Or(c.tenantName, os.Getenv("KILN_TENANT"), ofToken, tenants.Default)
+}
 
 // findHost never sends a local host's token to any other address.
 func findHost() (client.Config, error) {

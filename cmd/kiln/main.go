@@ -55,12 +55,12 @@ them they use the host that was started in this folder or one above it.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.PersistentFlags().StringVar(&c.tenantName, "tenant", "", `the tenant to act on (default $KILN_TENANT, or "default")`)
+	root.PersistentFlags().StringVar(&c.tenantName, "tenant", "", `the tenant to act on (default $KILN_TENANT, the token's own, or "default")`)
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")
 	root.AddCommand(
 		serveCommand(), compileCommand(), runCommand(), newCommand(),
 		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(), c.usageCommand(),
-		c.tenantCommand(), c.maintainCommand(), c.capabilitiesCommand(),
+		c.tenantCommand(), c.tokenCommand(), c.auditCommand(), c.maintainCommand(), c.capabilitiesCommand(),
 		c.jobCommand(), c.queueCommand(), c.kvCommand(), c.streamCommand(), c.inboxCommand(),
 	)
 	root.AddCommand(slices.Concat(

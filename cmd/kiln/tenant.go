@@ -2,9 +2,13 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/tenants"
 )
 
@@ -33,7 +37,45 @@ func (c *cli) tenantCommand() *cobra.Command {
 			}
 			return in.showTenant(in.host.UpdateTenant(in.ctx, in.args[0], patch))
 		}),
+		c.verb("suspend NAME", "Stop a tenant's code and refuse its tokens; its data stays", func(in *invocation) error {
+			tenant, err := in.host.SuspendTenant(in.ctx, in.args[0])
+			if err != nil {
+				return err
+			}
+			return in.say(tenant, "Suspended tenant %s.", tenant.Name)
+		}),
+		c.verb("resume NAME", "Resume a suspended tenant", func(in *invocation) error {
+			tenant, err := in.host.ResumeTenant(in.ctx, in.args[0])
+			if err != nil {
+				return err
+			}
+			return in.say(tenant, "Resumed tenant %s.", tenant.Name)
+		}),
+		c.deleteTenantCommand(),
 	)
+}
+
+func (c *cli) deleteTenantCommand() *cobra.Command {
+	var wait bool
+	cmd := c.verb("delete NAME", "Remove a tenant with all its data, for good", func(in *invocation) error {
+		tenant, err := in.host.DeleteTenant(in.ctx, in.args[0])
+		if err != nil {
+			return err
+		}
+		if !wait {
+			return in.say(tenant, "Deleting tenant %s. It leaves `kiln tenant list` when all its data has gone.", tenant.Name)
+		}
+		for now := tenant; now.State == tenants.Deleting; {
+			time.Sleep(250 * time.Millisecond)
+			if now, err = in.host.ShowTenant(in.ctx, tenant.Name); err != nil && !errors.Is(err, fault.NotFound) {
+				return fmt.Errorf("the deletion goes on, but its end cannot be awaited: %w", err)
+			}
+		}
+		tenant.State = tenants.Deleted
+		return in.say(tenant, "Deleted tenant %s.", tenant.Name)
+	})
+	cmd.Flags().BoolVar(&wait, "wait", false, "return when all its data has gone")
+	return cmd
 }
 
 func (in *invocation) showTenant(tenant tenants.Tenant, err error) error {

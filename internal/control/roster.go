@@ -28,6 +28,7 @@ type Roster struct {
 	mu      sync.RWMutex
 	byName  map[string]*tenants.Tenant
 	domains map[string]string
+	forget  func(tenant string)
 }
 
 // unknown stands for a tenant that this host has yet to hear of.
@@ -42,6 +43,21 @@ func (r *Roster) Get(name string) *tenants.Tenant {
 		return tenant
 	}
 	return unknown
+}
+
+// Incarnation tells a tenant from others that have had its name. It is 0 if none has the name now.
+func (r *Roster) Incarnation(name string) int64 {
+	if tenant := r.Get(name); tenant.Name != "" && tenant.State != tenants.Deleted {
+		return max(tenant.CreatedAt.UnixMicro(), 1)
+	}
+	return 0
+}
+
+// OnDeleted sets what is called when a tenant has been deleted, before a new one of its name is seen.
+func (r *Roster) OnDeleted(forget func(tenant string)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.forget = forget
 }
 
 // All returns every tenant that has not been deleted.
@@ -84,9 +100,16 @@ func (r *Roster) Sync(ctx context.Context) error {
 }
 
 func (r *Roster) apply(tenant *tenants.Tenant) {
+	r.mu.RLock()
+	old, forget := r.byName[tenant.Name], r.forget
+	r.mu.RUnlock()
+	// A host that was away may never see the states in between.
+	if old != nil && forget != nil && (tenant.State == tenants.Deleted || !tenant.CreatedAt.Equal(old.CreatedAt)) {
+		forget(tenant.Name)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if old := r.byName[tenant.Name]; old != nil {
+	if old != nil {
 		for domain := range old.Domains {
 			if r.domains[domain] == old.Name {
 				delete(r.domains, domain)

@@ -40,7 +40,7 @@ func (p *Plane) CreateTenant(ctx context.Context, name string) (tenants.Tenant, 
 			*t = tenants.Tenant{Name: name, CreatedAt: time.Now().UTC().Truncate(time.Microsecond), State: tenants.Active, Settings: tenants.DefaultSettings()}
 			return nil
 		case tenants.Deleting:
-			return fault.New(fault.Precondition, "tenant %q is still being deleted; try again when `kiln tenant list` no longer shows it", name)
+			return BeingDeleted(name)
 		}
 		return fault.New(fault.Precondition, "tenant %q exists already", name)
 	})
@@ -52,8 +52,11 @@ func (p *Plane) UpdateTenant(ctx context.Context, name string, change func(*tena
 		return tenants.Tenant{}, err
 	}
 	return p.changeTenant(ctx, name, func(t *tenants.Tenant) error {
-		if t.State == tenants.Deleted {
+		switch t.State {
+		case tenants.Deleted:
 			return noTenant(name)
+		case tenants.Deleting:
+			return BeingDeleted(name)
 		}
 		if err := change(t); err != nil {
 			return err

@@ -85,6 +85,16 @@ func (h *Host) As(t testing.TB, name string) *Tenant {
 	return &Tenant{Tenant: h.Tenant(name), Name: name, host: h, t: t}
 }
 
+// NewToken makes a token for the tenant.
+func (tenant *Tenant) NewToken(role tenants.Role) tenants.NewToken {
+	return Must(tenant.Tokens().Create(tenant.t.Context(), tenants.TokenRequest{Name: string(role), Role: role}))
+}
+
+// With returns a client of the host that sends another token.
+func (h *Host) With(secret string) *client.Client {
+	return client.New(client.Config{URL: h.AdminURL, Token: secret})
+}
+
 // Configure changes the tenant's settings, and returns once its host follows them.
 func (tenant *Tenant) Configure(change func(*tenants.Settings)) {
 	tenant.t.Helper()

@@ -47,3 +47,8 @@ func (s *Store) Tenants(ctx context.Context, from string, limit int) ([]control.
 func (s *Store) TenantChanges(ctx context.Context, after int64, limit int) ([]control.StoredTenant, error) {
 	return readRows(ctx, s, selectTenants+`WHERE revision > $1 ORDER BY revision LIMIT $2`, []any{after, limit}, tenantColumns)
 }
+
+// HeldTenants returns those that are suspended or being deleted.
+func (s *Store) HeldTenants(ctx context.Context) ([]string, error) {
+	return readRows(ctx, s, `SELECT name FROM kiln.tenants WHERE state IN ('suspended', 'deleting')`, nil, only[string])
+}

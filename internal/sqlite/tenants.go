@@ -43,3 +43,8 @@ func (s *Store) Tenants(ctx context.Context, from string, limit int) ([]control.
 func (s *Store) TenantChanges(ctx context.Context, after int64, limit int) ([]control.StoredTenant, error) {
 	return readRows(ctx, s, selectTenants+`WHERE revision > ? ORDER BY revision LIMIT ?`, []any{after, limit}, tenantColumns)
 }
+
+// HeldTenants returns those that are suspended or being deleted.
+func (s *Store) HeldTenants(ctx context.Context) ([]string, error) {
+	return readRows(ctx, s, `SELECT name FROM tenants WHERE state IN ('suspended', 'deleting')`, nil, func(name *string) []any { return []any{name} })
+}

@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,7 +29,7 @@ const (
 // is tried again later; the error returned is the store's.
 func (s *Service) Tick(ctx context.Context) (wait time.Duration, err error) {
 	store := s.env.Store
-	agenda, err := store.ScheduleAgenda(ctx, tickTenants)
+	agenda, err := s.agenda(ctx)
 	if err != nil {
 		return PollInterval, err
 	}
@@ -49,6 +50,30 @@ func (s *Service) Tick(ctx context.Context) (wait time.Duration, err error) {
 		return PollInterval, nil
 	}
 	return min(agenda.Next.Sub(agenda.Now), PollInterval), nil
+}
+
+// holder is a store that knows which tenants are suspended or being deleted.
+type holder interface {
+	HeldTenants(context.Context) ([]string, error)
+}
+
+// agenda leaves out the tenants that are held. Their occurrences stay due, as in an outage.
+func (s *Service) agenda(ctx context.Context) (driver.ScheduleAgenda, error) {
+	agenda, err := s.env.Store.ScheduleAgenda(ctx, tickTenants)
+	store, ok := s.env.Store.(holder)
+	if err != nil || !ok || len(agenda.Tenants) == 0 {
+		return agenda, err
+	}
+	held, err := store.HeldTenants(ctx)
+	if err == nil && len(held) > 0 && len(agenda.Tenants) == tickTenants { // They have waited longest, so they are first.
+		agenda, err = s.env.Store.ScheduleAgenda(ctx, tickTenants+len(held))
+	}
+	slices.Sort(held)
+	agenda.Tenants = slices.DeleteFunc(agenda.Tenants, func(tenant string) bool {
+		_, found := slices.BinarySearch(held, tenant)
+		return found
+	})
+	return agenda, err
 }
 
 // OnChange calls hint, which must not block, when a tick may have work before its wait is over.

@@ -6,11 +6,8 @@ package api
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"log/slog"
 	"net/http"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -21,13 +18,12 @@ import (
 	"github.com/kilnhost/kiln/host/internal/journal"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/primitives"
-	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/tenants"
 )
 
 // Config is what the API needs.
 type Config struct {
-	// Token is the operator's.
+	// Token is an operator's, beside those in the store.
 	Token   string
 	Host    tenants.Host
 	Backend *primitives.Backend
@@ -44,8 +40,12 @@ type Config struct {
 
 type api struct {
 	Config
-	huma      huma.API
-	tokenHash [sha256.Size]byte
+	huma     huma.API
+	verifier *control.Verifier
+	// routes has every route by its id.
+	routes map[string]route
+	// changes and refusals bound what tenants' tokens add to the audit log.
+	changes, refusals allowances
 }
 
 // New returns the handler of the admin address.
@@ -53,12 +53,17 @@ func New(config Config) http.Handler {
 	e := echo.New()
 	e.HTTPErrorHandler = writeRoutingError
 	e.Use(restateStatuses)
-	a := &api{Config: config, huma: humaecho.NewV4(e, document(config.Host.Version)), tokenHash: sha256.Sum256([]byte(config.Token))}
+	a := &api{
+		Config: config, huma: humaecho.NewV4(e, document(config.Host.Version)),
+		verifier: control.NewVerifier(config.Backend.Store(), config.Token), routes: map[string]route{},
+	}
 	a.huma.UseMiddleware(a.authorize)
 
 	a.probeRoutes(e)
 	a.operatorRoutes()
 	a.tenantRoutes()
+	a.tokenRoutes()
+	a.auditRoutes()
 	a.pluginRoutes()
 	a.usageRoutes()
 	a.kvRoutes()
@@ -72,25 +77,4 @@ func New(config Config) http.Handler {
 	a.streamRoutes()
 	a.sqlRoutes()
 	return e
-}
-
-// authorize runs before a route reads anything of its request.
-func (a *api) authorize(ctx huma.Context, next func(huma.Context)) {
-	c := humaecho.UnwrapV4(ctx)
-	scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
-	hash := sha256.Sum256([]byte(token))
-	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(hash[:], a.tokenHash[:]) != 1 {
-		ctx.SetHeader("WWW-Authenticate", "Bearer")
-		_ = c.JSON(http.StatusUnauthorized, fault.New(fault.Denied,
-			"the token is missing or wrong; send it as \"Authorization: Bearer …\", or give the CLI KILN_TOKEN"))
-		return
-	}
-	if strings.HasPrefix(ctx.Operation().Path, tenantPath) {
-		if err := a.Control.CheckTenant(ctx.Context(), ctx.Param("tenant")); err != nil {
-			failure := a.failure(ctx.Operation().OperationID, err)
-			_ = c.JSON(failure.GetStatus(), failure)
-			return
-		}
-	}
-	next(ctx)
 }

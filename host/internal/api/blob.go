@@ -33,7 +33,7 @@ func (a *api) blobRoutes() {
 	data(a, of, "blob/head", roleRead, "Describe an object", byKey(handle.Head))
 	data(a, of, "blob/get", roleRead, "Read a small object, or a range of one, as JSON", handle.Get)
 	data(a, of, "blob/list", roleRead, "List objects with a prefix", handle.List)
-	data(a, of, "blob/presign-download", roleRead, "Sign a URL from which an object can be read", handle.PresignDownload)
+	data(a, of, "blob/presign-download", roleData, "Sign a URL from which an object can be read", handle.PresignDownload)
 	data(a, of, "blob/put", roleData, "Store a small object from JSON", handle.Put)
 	data(a, of, "blob/copy", roleData, "Copy an object", handle.Copy)
 	data(a, of, "blob/delete", roleData, "Remove an object",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kilnhost/kiln/internal/bodies"
 	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // tenantPath starts every route that acts on one tenant.
@@ -23,15 +24,16 @@ const (
 	dataTimeout = 6 * time.Minute
 )
 
-// role is the kind of access that a route amounts to.
-type role string
+// role is the least that a route's caller must have. All but read and data are audited, unless the
+// method is GET.
+type role = tenants.Role
 
 const (
-	roleOperator role = "operator" // acts on the hosts, or on more than one tenant
-	roleAdmin    role = "admin"    // changes how a tenant's primitives behave
-	roleDeploy   role = "deploy"   // changes or calls a tenant's code
-	roleData     role = "data"     // changes a tenant's data
-	roleRead     role = "read"     // changes nothing
+	roleOperator = tenants.RoleOperator // acts on the hosts, on more than one tenant, or beyond a tenant's bounds
+	roleAdmin    = tenants.RoleAdmin    // changes how a tenant's primitives behave, or who may use them
+	roleDeploy   = tenants.RoleDeploy   // changes or calls a tenant's code
+	roleData     = tenants.RoleData     // changes a tenant's data, or makes a credential for it
+	roleRead     = tenants.RoleRead     // changes nothing
 )
 
 // route describes an operation. Its id starts with its noun, as in "kv-get".
@@ -54,6 +56,7 @@ type output[Body any] struct{ Body Body }
 func register[In, Result any](a *api, r route, handle func(context.Context, *In) (Result, error)) {
 	huma.Register(a.huma, a.operation(r), func(ctx context.Context, in *In) (*output[Result], error) {
 		result, err := handle(ctx, in)
+		conclude(ctx, in, result, err)
 		if err != nil {
 			return nil, a.failure(r.id, err)
 		}
@@ -66,6 +69,7 @@ func register[In, Result any](a *api, r route, handle func(context.Context, *In)
 }
 
 func (a *api) operation(r route) huma.Operation {
+	a.routes[r.id] = r
 	noun, _, _ := strings.Cut(r.id, "-")
 	return huma.Operation{
 		OperationID: r.id, Method: r.method, Path: r.path, Summary: r.summary, Tags: []string{noun},

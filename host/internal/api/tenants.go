@@ -29,4 +29,21 @@ func (a *api) tenantRoutes() {
 		}) (tenants.Tenant, error) {
 			return a.Control.PatchTenant(ctx, in.Tenant, in.Body)
 		})
+
+	register(a, route{id: "tenant-suspend", method: http.MethodPost, path: tenantPath + "/suspend", role: roleOperator,
+		summary: "Stop a tenant's code and refuse its tokens; its data stays"},
+		func(ctx context.Context, in *OfTenant) (tenants.Tenant, error) {
+			return a.Control.SetTenantState(ctx, in.Tenant, tenants.Suspended)
+		})
+
+	register(a, route{id: "tenant-resume", method: http.MethodPost, path: tenantPath + "/resume", role: roleOperator, summary: "Resume a suspended tenant"},
+		func(ctx context.Context, in *OfTenant) (tenants.Tenant, error) {
+			return a.Control.SetTenantState(ctx, in.Tenant, tenants.Active)
+		})
+
+	register(a, route{id: "tenant-delete", method: http.MethodDelete, path: tenantPath, role: roleOperator,
+		summary: "Begin to remove a tenant with all its data"},
+		func(ctx context.Context, in *OfTenant) (tenants.Tenant, error) {
+			return a.Control.DeleteTenant(ctx, in.Tenant)
+		})
 }
