@@ -28,7 +28,7 @@ func blobMemory(f *fixture, quick bool) (amounts []amount, err error) {
 	if quick {
 		size = 6 // Enough for two parts in S3.
 	}
-	postgres, err := startServer(f, "initdb", func(program string) (*testenv.PostgresServer, error) { return testenv.StartPostgres(program, !quick) })
+	postgres, err := startPostgres(f, quick)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,8 @@ type amount struct {
 	Of    string  `json:"of"`
 	Value float64 `json:"value"`
 	Unit  string  `json:"unit"`
-	// Below is the target, if there is one.
+	// Above and Below are the target, if there is one.
+	Above float64 `json:"above,omitempty"`
 	Below float64 `json:"below,omitempty"`
 }
 
@@ -38,6 +39,9 @@ var outcome = map[bool]string{true: "met", false: "MISSED"}
 func (a amount) verdict() string {
 	if a.Below == 0 {
 		return "none"
+	}
+	if a.Above > 0 {
+		return fmt.Sprintf("%g to %g: %s", a.Above, a.Below, outcome[a.Value >= a.Above && a.Value <= a.Below])
 	}
 	return fmt.Sprintf("< %g %s: %s", a.Below, a.Unit, outcome[a.Value < a.Below])
 }

@@ -46,7 +46,7 @@ func NewAPI() *API {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(o)
 	})
-	o := order{Customer: "Ada Lovelace"}
+	o := order{Customer: "customer-042"}
 	for i := range 10 {
 		o.Lines = append(o.Lines, line{SKU: fmt.Sprintf("TILE-%04d", i), Quantity: i + 1, Price: 250 * i})
 	}

@@ -17,11 +17,12 @@ const (
 
 // injector writes function bodies with their instrumentation.
 type injector struct {
-	module *Module
-	body   body
-	plan   plan
-	out    []byte
-	open   []label // the guest's blocks that enclose the next instruction, outermost first
+	module  *Module
+	body    body
+	hoister hoister
+	plan    plan
+	out     []byte
+	open    []label // the guest's blocks that enclose the next instruction, outermost first
 
 	// references lists the functions that ref.func names. The engine allocates each time it runs
 	// that instruction, so each is evaluated once, into a global, and referenceOf finds it.
@@ -40,6 +41,7 @@ func (j *injector) scratch() uint32 { return uint32(j.body.locals) }
 // function returns the body that was last decoded, instrumented. The next call overwrites it.
 func (j *injector) function() []byte {
 	b := &j.body
+	j.hoister.hoist(b)
 	j.plan.make(b)
 	j.out = append(appendU32(j.out[:0], b.declarations.count+1), b.declarations.bytes...)
 	j.out = append(j.out, 1, typeI32)

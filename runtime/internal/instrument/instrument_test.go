@@ -192,14 +192,15 @@ func FuzzRewrite(f *testing.F) {
 // Caches are keyed by Version, so new output under an old version would never reach a running host.
 func TestVersionChangesWithTheOutput(t *testing.T) {
 	result, err := rewrite([]byte(withBody("\x01\x01\x7f" +
-		"\x03\x40\x02\x40\x02\x40\x20\x00\x0e\x01\x00\x01\x0b\x41\x01\x21\x00\x0c\x01\x0b\x10\x00\x0c\x00\x0b" + // a dispatch
+		"\x03\x40\x02\x40\x02\x40\x20\x00\x0e\x01\x00\x01\x0b\x41\x01\x21\x00\x0c\x01" + // a dispatch with a forward jump,
+		"\x41\x00\x21\x00\x0c\x01\x0b\x10\x00\x0c\x00\x0b" + // and a backward one
 		"\x03\x40\x20\x00\x0d\x00\x0b" + // a tight loop
 		"\x41\x00\x41\x00\x41\x01\x40\x00\xfc\x0b\x00" + // memory.grow and memory.fill
 		"\x41\x00\xd2\x00\x26\x00"))) // ref.func and table.set
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "version 2: 790c7a19"
+	const want = "version 3: 70dc4fd5"
 	if got := fmt.Sprintf("version %d: %08x", instrument.Version, crc32.ChecksumIEEE(result.Wasm)); got != want {
 		t.Errorf("got %q, want %q; raise Version, then update this test", got, want)
 	}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+
+	"github.com/kilnhost/kiln/client"
+	"github.com/kilnhost/kiln/internal/testenv"
+	"github.com/kilnhost/kiln/plugins"
+)
+
+const manifest = `name = "app"
+module = "app.wasm"
+[[http]]
+path = "/"
+[[job]]
+queue = "spin"
+[[job]]
+queue = "clock"
+`
+
+var web = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+
+func startPostgres(f *fixture, quick bool) (*testenv.PostgresServer, error) {
+	return startServer(f, "initdb", func(program string) (*testenv.PostgresServer, error) { return testenv.StartPostgres(program, !quick) })
+}
+
+// startCluster starts hosts on one PostgreSQL.
+func startCluster(f *fixture, count int, quick bool) (hosts []*host, err error) {
+	postgres, err := startPostgres(f, quick)
+	for err == nil && len(hosts) < count {
+		var h *host
+		h, err = startHost(f, "--store", postgres.URL(), "--cache", filepath.Join(f.dir, "host-cache"))
+		hosts = append(hosts, h)
+	}
+	return hosts, err
+}
+
+// tenant has the guest in ./plugin deployed.
+type tenant struct {
+	*client.Tenant
+	name string
+}
+
+func (h *host) client() (*client.Client, error) {
+	var announced struct{ URL, Token string }
+	text, err := os.ReadFile(filepath.Join(h.folder, ".kiln", "host.json"))
+	if err == nil {
+		err = json.Unmarshal(text, &announced)
+	}
+	return client.New(client.Config{URL: announced.URL, Token: announced.Token, HTTPClient: web}), err
+}
+
+// newTenant takes settings as `kiln tenant set` does.
+func (h *host) newTenant(name string, settings ...string) (t tenant, err error) {
+	module := filepath.Join(h.fixture.dir, "app.wasm")
+	build := exec.CommandContext(h.fixture.ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", module, "./plugin")
+	build.Env, build.Stderr = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"), os.Stderr
+	c, err := h.client()
+	if err = errors.Join(err, build.Run(), h.run(io.Discard, "tenant", "create", name), h.run(io.Discard, append([]string{"tenant", "set", name}, settings...)...)); err != nil {
+		return t, err
+	}
+	wasm, err := os.ReadFile(module)
+	if t = (tenant{c.Tenant(name), name}); err == nil {
+		_, err = t.Deploy(h.fixture.ctx, &plugins.Upload{Source: []byte(manifest), Files: map[string][]byte{"app.wasm": wasm}})
+	}
+	return t, err
+}
+
+// url is where a tenant's plugin answers on the host.
+func (h *host) url(t tenant) (string, error) {
+	c, err := h.client()
+	if err != nil {
+		return "", err
+	}
+	described, err := c.Host(h.fixture.ctx)
+	return described.GatewayURL + "/" + t.name + "/app/", err
+}
+
+// errRefused is a request that was over its tenant's quota.
+var errRefused = errors.New("the request was refused with 429")
+
+func hello(ctx context.Context, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := web.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if response.StatusCode == http.StatusTooManyRequests {
+		return errRefused
+	} else if err == nil && string(body) != "hello" {
+		err = fmt.Errorf("%s answered %s: %s", url, response.Status, body)
+	}
+	return err
+}
+
+// keepCalling has so many requests under way until stop is called.
+func keepCalling(ctx context.Context, url string, calls int) (stop func() error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	failures := make([]error, calls)
+	for i := range calls {
+		running.Go(func() {
+			for failures[i] == nil {
+				if err := hello(ctx, url); ctx.Err() != nil {
+					return
+				} else if err != nil {
+					failures[i] = err
+				}
+			}
+		})
+	}
+	return func() error {
+		cancel()
+		running.Wait()
+		return errors.Join(failures...)
+	}
+}
