@@ -43,8 +43,8 @@ func TestBadUploadIsRefusedAndTheVersionBeforeServes(t *testing.T) {
 		{probe(t), "[[htpp]]", fault.Invalid, `unknown key "htpp"`},
 		{probe(t), "[[job]]\nqueue = \"wrok\"", fault.Invalid, `queue "wrok" has no handler: m.wasm handles [`},
 		{probe(t), work + "on_dead = \"work\"", fault.Invalid, "on_dead"},
-		{probe(t), work + "timeout = \"2h\"", fault.Limit, "allows 1h"},
-		{probe(t), "[limits]\nmemory = \"2GiB\"", fault.Limit, "allows 1GiB"},
+		{probe(t), work + "timeout = \"2h\"", fault.Limit, "allow 1h"},
+		{probe(t), "[limits]\nmemory = \"2GiB\"", fault.Limit, "allow 512MiB"},
 		{probe(t), "[limits]\nmemory = \"1MiB\"", fault.Invalid, "memory"},
 		{probe(t), "[[job]]\nqueue = \"other\"", fault.Precondition, `consumed by plugin "rival"`},
 	} {
