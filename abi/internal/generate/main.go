@@ -21,6 +21,7 @@ type target struct {
 	files   func(*wit.Package, *wit.World) (map[string][]byte, error)
 }
 
+// targets lists the back ends. One for another language adds itself from the init of a file of its own.
 var targets = []target{
 	{"host/internal/bindings", "*" + gogen.Suffix, gogen.Host},
 	{"sdk/go/internal/raw", "*" + gogen.Suffix, gogen.Guest},
@@ -83,6 +84,9 @@ func write(root string) error {
 		return err
 	}
 	for path, content := range files {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
 		if err := os.WriteFile(path, content, 0o644); err != nil {
 			return err
 		}
