@@ -41,7 +41,7 @@ func TestBadUploadIsRefusedAndTheVersionBeforeServes(t *testing.T) {
 		{probe(t)[:100_000], route, fault.Invalid, "m.wasm"},
 		{make([]byte, 64<<20+1), route, fault.Limit, "64MiB"},
 		{probe(t), "[[htpp]]", fault.Invalid, `unknown key "htpp"`},
-		{probe(t), "[[job]]\nqueue = \"wrok\"", fault.Invalid, `queue "wrok" has no handler: m.wasm handles [`},
+		{probe(t), "[[job]]\nqueue = \"wonk\"", fault.Invalid, `queue "wonk" has no handler: m.wasm handles [`},
 		{probe(t), work + "on_dead = \"work\"", fault.Invalid, "on_dead"},
 		{probe(t), work + "timeout = \"2h\"", fault.Limit, "allow 1h"},
 		{probe(t), "[limits]\nmemory = \"2GiB\"", fault.Limit, "allow 512MiB"},

@@ -81,7 +81,7 @@ func (c *cli) streamAppend() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return in.say(result.Places[0], "%s", result.Places[0])
+		return in.say(result.Places[0], "%s", result.Places[0].Label())
 	})
 	fileFlag(cmd, &file, "PAYLOAD")
 	cmd.Flags().StringVar(&key, "key", "", "records with one key keep their order")
@@ -93,7 +93,7 @@ func (c *cli) streamAppend() *cobra.Command {
 // printRecords prints a record a line: its place, time, key, receipt if it has one, and payload.
 func (in *invocation) printRecords(records []stream.Record) error {
 	for _, r := range records {
-		if err := in.say(r, "%s\t%s\t%s\t%s%s", r.Place, cell(r.Time), cell(string(r.Key)), either(r.Receipt != "", r.Receipt+"\t", ""), cell(string(r.Payload))); err != nil {
+		if err := in.say(r, "%s\t%s\t%s\t%s%s", r.Label(), cell(r.Time), cell(string(r.Key)), either(r.Receipt != "", r.Receipt+"\t", ""), cell(string(r.Payload))); err != nil {
 			return err
 		}
 	}

@@ -96,7 +96,7 @@ func readersBeginAtATime(t *trial, model stream.Model) {
 	t.produce("b", "c")
 	second := t.readFrom(stream.Earliest)[1]
 	equal(t, "from its time", payloadsOf(t.readFrom(stream.At(second.Time))), "b c")
-	equal(t, "from its place", payloadsOf(t.readFrom(stream.Position(strings.TrimPrefix(second.Place.String(), "0/")))), "b c")
+	equal(t, "from its place", payloadsOf(t.readFrom(stream.Position(strings.TrimPrefix(second.Label(), "0/")))), "b c")
 	equal(t, "from the future", payloadsOf(t.readFrom(stream.At(time.Now().Add(time.Hour)))), "")
 	equal(t, "from the end", payloadsOf(t.readFrom(stream.Latest)), "")
 }

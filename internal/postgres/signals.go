@@ -58,7 +58,7 @@ func startSignals(pool *pgxpool.Pool, listenConfig *pgx.ConnConfig, logger *slog
 	return s
 }
 
-func (s *signals) close() {
+func (s *signals) stopSignals() {
 	s.stop()
 	s.running.Wait()
 }

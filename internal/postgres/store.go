@@ -165,7 +165,7 @@ func (s *Store) Close() error {
 		s.enqueues.Close()
 		s.settlements.Close()
 		s.commits.Close()
-		s.signals.close()
+		s.stopSignals()
 		s.pool.Close()
 	})
 	return nil

@@ -34,7 +34,8 @@ type Place struct {
 	ID        string `json:"id,omitempty" doc:"In an ack-stream: the entry's id."`
 }
 
-func (p Place) String() string { return cmp.Or(p.ID, fmt.Sprint(p.Partition, "/", p.Offset)) }
+// Label returns the entry's id, or "PARTITION/OFFSET".
+func (p Place) Label() string { return cmp.Or(p.ID, fmt.Sprint(p.Partition, "/", p.Offset)) }
 
 func placeOf(s *driver.Stream, r *driver.StreamRecord) Place {
 	if s.Acked {
@@ -174,7 +175,7 @@ func (h *Handle) DeadLetter(ctx context.Context, r DeadLetterRequest) error {
 		copied.Metadata = map[string]string{}
 		maps.Copy(copied.Metadata, r.Record.Metadata)
 		maps.Copy(copied.Metadata, map[string]string{
-			"kiln-origin-stream": r.Stream, "kiln-origin-group": r.Group, "kiln-origin-place": r.Record.Place.String(),
+			"kiln-origin-stream": r.Stream, "kiln-origin-group": r.Group, "kiln-origin-place": r.Record.Label(),
 			"kiln-origin-id": r.Record.MessageID, "kiln-error": scope.Printable(r.Reason, maxReasonBytes),
 		})
 		_, err := h.append(r.Record.Context(ctx), o, []NewRecord{copied})

@@ -188,7 +188,7 @@ func (b *batch) giveUp(ctx context.Context, why string) error {
 		}
 		why = fmt.Sprintf("it cannot go to the dead-letter stream (%v), and %s", err, why)
 	}
-	return b.pause(ctx, fmt.Sprintf("record %s: %s", record.Place, why))
+	return b.pause(ctx, fmt.Sprintf("record %s: %s", record.Label(), why))
 }
 
 // pausePartition stores a pause and raises the alert.

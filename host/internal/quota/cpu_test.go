@@ -39,7 +39,7 @@ func TestTenantsShareCoresByWeightWhateverTheirNumberOfCalls(t *testing.T) {
 		}
 		calls.Wait()
 		for tenant, d := range used {
-			if want := map[string]time.Duration{"few": 400, "many": 400, "heavy": 1200}[tenant] * time.Millisecond; (d - want).Abs() > 20*time.Millisecond {
+			if want := time.Duration(map[string]int{"few": 400, "many": 400, "heavy": 1200}[tenant]) * time.Millisecond; (d - want).Abs() > 20*time.Millisecond {
 				t.Errorf("%s got %s of two core-seconds", tenant, d)
 			}
 		}

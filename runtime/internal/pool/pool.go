@@ -192,7 +192,8 @@ func (b *Budget[T]) grant() {
 		}
 		place = next
 	}
-	for place, next := b.arriving.Front(), (*list.Element)(nil); place != nil && !crowded; place = next {
+	var next *list.Element
+	for place := b.arriving.Front(); place != nil && !crowded; place = next {
 		r := place.Value.(*request[T])
 		switch next = place.Next(); {
 		case r.pool.full(r.bytes):
