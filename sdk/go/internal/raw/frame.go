@@ -59,6 +59,9 @@ func (g *frame) rewind() {
 	g.limit = g.next + arenaSize
 }
 
+// Only the host calls these.
+var _, _ = exportArena, exportRealloc
+
 //go:wasmexport kiln_arena
 func exportArena() uint32 { return address(unsafe.Pointer(&enter().next)) }
 
