@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"net/netip"
 	"strings"
 	"testing"
 
@@ -27,14 +28,20 @@ reset <nil> 5 limit
 
 func TestMiddlewareTellsABadCredentialFromAnOutage(t *testing.T) {
 	server := testenv.NewPostgres(t)
-	tenant := Start(t, on(server.URL())).NewTenant(t)
-	plugin := tenant.Install("keeper", keeper(t), route)
+	config := on(server.URL())
+	config.Edge.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
+	h := Start(t, config)
+	tenant := h.NewTenant(t)
+	tenant.Install("keeper", keeper(t), route)
+	ask := func(method, path string, headers ...string) Response {
+		return Do(t, method, h.GatewayURL+path, "", append(headers, "Host", tenant.HostName("keeper"))...)
+	}
 	newKey := func(scopes ...string) string {
 		return Must(tenant.Auth().CreateKey(t.Context(), auth.CreateKeyRequest{Subject: "bob", Scopes: scopes})).Secret
 	}
 	key, narrow := newKey("write", "read"), newKey("read")
-	cookie, attributes, _ := strings.Cut(Do(t, "POST", plugin+"/login", "", "X-Forwarded-Proto", "https").Header.Get("Set-Cookie"), "; ")
-	if want := "Path=/" + tenant.Name + "/keeper; Max-Age=3600; HttpOnly; Secure; SameSite=Lax"; attributes != want {
+	cookie, attributes, _ := strings.Cut(ask("POST", "/login", "X-Forwarded-Proto", "https").Header.Get("Set-Cookie"), "; ")
+	if want := "Path=/; Max-Age=3600; HttpOnly; Secure; SameSite=Lax"; attributes != want {
 		t.Errorf("the cookie has %q, want %q", attributes, want)
 	}
 	bearer := "Bearer " + strings.TrimPrefix(cookie, "sid=")
@@ -58,13 +65,13 @@ func TestMiddlewareTellsABadCredentialFromAnOutage(t *testing.T) {
 		{"GET", "/keyed", []string{"X-API-Key", narrow}, 403, "scope write"},
 		{"GET", "/keyed", []string{"Authorization", "bearer " + key}, 200, "[  bob]"},
 	} {
-		expect(t, Do(t, c.method, plugin+c.path, "", c.headers...), c.status, c.text)
+		expect(t, ask(c.method, c.path, c.headers...), c.status, c.text)
 	}
 
 	server.Stop()
 	for _, path := range []string{"/required", "/optional", "/keyed"} {
-		expect(t, Do(t, "GET", plugin+path, "", "Cookie", cookie, "X-API-Key", key), 503, "could not be checked")
+		expect(t, ask("GET", path, "Cookie", cookie, "X-API-Key", key), 503, "could not be checked")
 	}
 	server.Start()
-	Eventually(t, "the session to work again", func() bool { return Do(t, "GET", plugin+"/required", "", "Cookie", cookie).Status == 200 })
+	Eventually(t, "the session to work again", func() bool { return ask("GET", "/required", "Cookie", cookie).Status == 200 })
 }

@@ -91,7 +91,7 @@ func TestHTTPIsFaithful(t *testing.T) {
 		}
 	})
 	t.Run("status and headers come back as set", func(t *testing.T) {
-		got := Get(t, plugin+"/cookies")
+		got := Do(t, http.MethodGet, h.GatewayURL+"/cookies", "", "Host", tenant.HostName("probe"))
 		if got.Status != http.StatusTeapot || len(got.Header["Set-Cookie"]) != 2 || got.Header.Get("X-Bytes") != "caf\xe9" || got.Header["Content-Type"] != nil {
 			t.Errorf("got %+v", got)
 		}
@@ -247,12 +247,17 @@ func TestPlainCommandSpeaksCGI(t *testing.T) {
 		"X-A: 1\r\nX-A: 2\r\nX_A: forged\r\nProxy: evil\r\nCookie: a=1\r\nCookie: b=2\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n"))
 	for _, line := range []string{
 		"REQUEST_METHOD=POST", "PATH_INFO=/a b", "QUERY_STRING=q=%20", "SCRIPT_NAME=/" + tenant.Name + "/cgi", "SERVER_NAME=example.test", "SERVER_PORT=81",
-		"CONTENT_TYPE=text/x", "CONTENT_LENGTH=2", "HTTP_X_A=1, 2", "HTTP_COOKIE=a=1; b=2", "REMOTE_ADDR=127.0.0.1", "body=hi",
+		"CONTENT_TYPE=text/x", "CONTENT_LENGTH=2", "HTTP_X_A=1, 2", "REMOTE_ADDR=127.0.0.1", "body=hi",
 	} {
 		expect(t, got, 201, line+"\n")
 	}
-	if strings.Contains(got.Body, "forged") || strings.Contains(got.Body, "evil") || got.Header["Status"] != nil {
+	if strings.Contains(got.Body, "COOKIE") || strings.Contains(got.Body, "forged") || strings.Contains(got.Body, "evil") || got.Header["Status"] != nil {
 		t.Errorf("got %+v", got)
+	}
+
+	named := answer(t, dial(t, plugin, "GET /a HTTP/1.1\r\nHost: "+tenant.HostName("cgi")+"\r\nCookie: a=1\r\nCookie: b=2\r\n\r\n"))
+	for _, line := range []string{"HTTP_COOKIE=a=1; b=2", "SCRIPT_NAME=", "PATH_INFO=/a"} {
+		expect(t, named, 201, line+"\n")
 	}
 
 	for output, status := range map[string]int{

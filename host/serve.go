@@ -31,7 +31,13 @@ func (h *Host) serve(ctx context.Context, listener net.Listener, handler http.Ha
 	}
 	defer server.Close()
 	ended := make(chan error, 1)
-	go func() { ended <- server.Serve(listener) }()
+	go func() {
+		if server.TLSConfig = h.edge.tls[listener]; server.TLSConfig != nil {
+			ended <- server.ServeTLS(listener, "", "")
+		} else {
+			ended <- server.Serve(listener)
+		}
+	}()
 	select {
 	case err := <-ended:
 		return err
@@ -48,16 +54,19 @@ func (h *Host) serve(ctx context.Context, listener net.Listener, handler http.Ha
 
 // GatewayURL is where plugins answer.
 func (h *Host) GatewayURL() string {
-	return cmp.Or(strings.TrimSuffix(h.config.PublicURL, "/"), localURL(h.gateway))
+	return cmp.Or(strings.TrimSuffix(h.config.PublicURL, "/"), localURL(h.gateway, h.config.Edge.TLS))
 }
 
 // AdminURL is where the API answers.
-func (h *Host) AdminURL() string { return localURL(h.admin) }
+func (h *Host) AdminURL() string { return localURL(h.admin, h.config.Edge.AdminTLS) }
 
-func localURL(listener net.Listener) string {
+func localURL(listener net.Listener, certificates []KeyPair) string {
 	address := *listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if len(certificates) > 0 {
+		return "https://" + address.String()
 	}
 	return "http://" + address.String()
 }

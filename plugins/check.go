@@ -15,7 +15,7 @@ import (
 
 // Primitives returns the names that a manifest's grants may hold.
 func Primitives() []string {
-	return []string{"kv", "queue", "blob", "auth", "ratelimit", "schedule", "pubsub", "config", "flags", "secrets", "stream", "inbox", "sql"}
+	return []string{"kv", "queue", "blob", "auth", "ratelimit", "schedule", "pubsub", "config", "flags", "secrets", "stream", "inbox", "sql", "extension"}
 }
 
 func invalid(format string, args ...any) error {
@@ -41,6 +41,9 @@ func (m *Manifest) check() error {
 			return invalid("grants names %q, which is not one of %s", grant, strings.Join(Primitives(), ", "))
 		}
 	}
+	if err := tenants.CheckAllowHosts("allow_hosts", m.AllowHosts); err != nil {
+		return invalid("%s", fault.From(err).Message)
+	}
 	if m.Limits.Memory < 64<<10 {
 		return invalid(`limits.memory is %s, less than one 64KiB page; write a unit, as in "64MiB"`, m.Limits.Memory)
 	}
@@ -48,25 +51,6 @@ func (m *Manifest) check() error {
 		return err
 	}
 	return cmp.Or(m.checkRoutes(), m.checkJobs(), m.checkStreams(), m.checkSchedules(), m.checkSubscriptions())
-}
-
-func (m *Manifest) checkRoutes() error {
-	seen := map[string]bool{}
-	for _, route := range m.HTTP {
-		prefix := strings.TrimSuffix(route.Path, "/")
-		switch {
-		case !strings.HasPrefix(route.Path, "/"):
-			return invalid(`[[http]] path %q must start with "/"`, route.Path)
-		case strings.ContainsAny(route.Path, "*?#{"):
-			return invalid(`[[http]] path %q is a plain prefix and takes no pattern or query: "/api" covers all below it`, route.Path)
-		case route.Path != "/" && path.Clean(route.Path) != prefix:
-			return invalid("[[http]] path %q would never match; write %q", route.Path, path.Clean(route.Path))
-		case seen[prefix]:
-			return invalid("[[http]] path %q is listed twice; remove one", route.Path)
-		}
-		seen[prefix] = true
-	}
-	return nil
 }
 
 // checkJobs leaves names and the bounds of a queue's policy to the queue, which knows the operator's

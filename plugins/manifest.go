@@ -4,8 +4,6 @@ package plugins
 import (
 	"fmt"
 	"math"
-	"path"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -32,6 +30,8 @@ type Manifest struct {
 	Build string `toml:"build" json:"build,omitempty"`
 	// Grants names the primitives that the plugin may use. Nil grants all, and an empty list none.
 	Grants []string `toml:"grants" json:"grants,omitzero"`
+	// AllowHosts names where the plugin may send HTTP requests: hosts, "*.example.com" or "*".
+	AllowHosts []string `toml:"allow_hosts" json:"allow_hosts,omitempty"`
 	// Reuse skips the reset between calls, so that an instance keeps its memory.
 	Reuse  bool    `toml:"reuse" json:"reuse,omitempty"`
 	Limits Limits  `toml:"limits" json:"limits"`
@@ -47,13 +47,6 @@ type Manifest struct {
 type Limits struct {
 	Memory  Size          `toml:"memory" json:"memory"`
 	Timeout wire.Duration `toml:"timeout" json:"timeout"`
-}
-
-// Route sends the requests under a path to the plugin's HTTP handler.
-type Route struct {
-	Path string `toml:"path" json:"path"`
-	// Atomic commits a call's writes before its response leaves, if the status is below 400.
-	Atomic bool `toml:"atomic" json:"atomic,omitempty"`
 }
 
 // Job makes the plugin the consumer of a queue. Zero values leave the queue's defaults in force.
@@ -78,22 +71,6 @@ type Job struct {
 type Backoff struct {
 	Initial wire.Duration `toml:"initial" json:"initial,omitempty"`
 	Max     wire.Duration `toml:"max" json:"max,omitempty"`
-}
-
-// Route returns the route with the longest prefix of the decoded request path, or nil. Prefixes
-// match whole segments, after dot segments and doubled slashes are resolved, so that no other
-// spelling of a path escapes its route's settings.
-func (m *Manifest) Route(requestPath string) *Route {
-	requestPath = path.Clean(requestPath)
-	var best *Route
-	for i := range m.HTTP {
-		route := &m.HTTP[i]
-		rest, ok := strings.CutPrefix(requestPath, strings.TrimSuffix(route.Path, "/"))
-		if ok && (rest == "" || rest[0] == '/') && (best == nil || len(route.Path) > len(best.Path)) {
-			best = route
-		}
-	}
-	return best
 }
 
 // Job returns the trigger for a queue, or nil.

@@ -126,3 +126,33 @@ func TestLongestRouteWinsHoweverThePathIsSpelt(t *testing.T) {
 		t.Errorf("/apiary matched %v", got)
 	}
 }
+
+func TestBadEdgeSettingsAreRefusedWithCauseAndFix(t *testing.T) {
+	const route = head + "[[http]]\npath = \"/\"\n"
+	for text, want := range map[string]string{
+		head + `allow_hosts = ["https://a.example"]`:                                    "no scheme or path",
+		route + `rate_limit = { period = "1m" }`:                                        "http.rate_limit.limit is 0",
+		route + `rate_limit = { limit = 1, period = 60 }`:                               "write a unit",
+		route + `rate_limit = { limit = 1, period = "1m", header = "a b" }`:             "not the name of a header",
+		route + `rate_limit = { limit = 1, period = "1m", algorithm = "x" }`:            "token-bucket",
+		route + "[http.rate_limit]\nby = \"ip\"":                                        "the keys there are limit, period",
+		route + `fail_open = true`:                                                      "only for a rate_limit",
+		route + "enqueue = \"q\"\natomic = true":                                        "put atomic on the [[job]]",
+		route + `verify = { scheme = "gitlab", secret = "S" }`:                          "not one of standard, github",
+		route + `verify = { scheme = "github" }`:                                        "has no secret",
+		route + `verify = { scheme = "stripe", secret = "whsec_abc" }`:                  "holds a secret itself",
+		route + `verify = { scheme = "github", secret = "S", tolerance = "1m" }`:        "covers no timestamp",
+		route + `verify = { scheme = "slack", secret = "S", tolerance = 300 }`:          "write a unit",
+		route + `verify = { scheme = "slack", secret = "S", header = "X-A" }`:           "slack fixes its own",
+		route + `verify = { scheme = "hmac", secret = "S", algorithm = "md5" }`:         "not one of sha256",
+		route + `verify = { scheme = "hmac", secret = "S", timestamp_header = "X-T:" }`: "not the name of a header",
+	} {
+		_, err := plugins.ParseManifest([]byte(text))
+		if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	if hooks := route + "enqueue = \"q\"\n"; parse(t, hooks).NeedsHTTPHandler() || !parse(t, hooks+"[[http]]\npath = \"/a\"").NeedsHTTPHandler() {
+		t.Error("only a route that does not enqueue needs a handler")
+	}
+}

@@ -35,6 +35,9 @@ func ParseManifest(data []byte) (*Manifest, error) {
 		job.Lease = cmp.Or(job.Lease, wire.Duration(DefaultLease))
 		job.Timeout = cmp.Or(job.Timeout, m.Limits.Timeout)
 	}
+	for _, route := range m.HTTP {
+		route.Verify.setDefaults()
+	}
 	for i := range m.Streams {
 		m.Streams[i].setDefaults(&m)
 	}

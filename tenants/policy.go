@@ -18,5 +18,10 @@ func (p Policy) check() error {
 			return fault.New(fault.Invalid, "policy.allow_private has %.80q, which is not a network such as 10.0.0.0/8", network)
 		}
 	}
-	return nil
+	for _, name := range p.Extensions {
+		if err := CheckName("extension", name); err != nil {
+			return err
+		}
+	}
+	return CheckAllowHosts("policy.allow_hosts", p.AllowHosts)
 }

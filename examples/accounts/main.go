@@ -34,7 +34,7 @@ func init() {
 func main() {}
 
 func usage(w http.ResponseWriter, _ *http.Request) {
-	fmt.Fprintln(w, "POST an email to signup, and follow the link that `kiln logs` shows.")
+	fmt.Fprintln(w, "POST an email to signup, and follow the link that it gets. Without a mailer, `kiln logs` shows the link.")
 }
 
 // refusal is an error that is the client's to fix.

@@ -9,16 +9,22 @@ import (
 
 	"github.com/kilnhost/kiln/host"
 	"github.com/kilnhost/kiln/internal/hosttest"
+	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/primitives/config"
 )
 
 func TestAUserSignsUpLogsInAndGetsAKey(t *testing.T) {
-	tenant := hosttest.Start(t, host.Config{}).NewTenant(t)
-	plugin := tenant.InstallExample("accounts")
+	smtp := testenv.NewSMTP(t)
+	mailer := hosttest.Extension(t, "mail", "examples/mailer", "SMTP_URL=smtp://"+smtp.Address+"?tls=off", "MAIL_FROM=accounts@example.com")
+	h := hosttest.Start(t, host.Config{Edge: host.Edge{Extensions: []host.Extension{mailer}}})
+	tenant := h.NewTenant(t)
+	tenant.InstallExample("accounts")
+	plugin := "http://" + tenant.HostName("accounts")
 	hosttest.Must(0, tenant.Config().Set(t.Context(), config.SetRequest{Key: "accounts.url", Value: []byte(plugin)}))
 	expect := func(status int, method, path, form string, headers ...string) hosttest.Response {
 		t.Helper()
-		got := hosttest.Do(t, method, plugin+path, form, append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+		headers = append(headers, "Host", tenant.HostName("accounts"), "Content-Type", "application/x-www-form-urlencoded")
+		got := hosttest.Do(t, method, h.GatewayURL+path, form, headers...)
 		if got.Status != status {
 			t.Fatalf("%s %s %s: got %+v, want %d", method, path, form, got, status)
 		}
@@ -31,10 +37,14 @@ func TestAUserSignsUpLogsInAndGetsAKey(t *testing.T) {
 	const right = "email=ada@example.com&password=correct+horse"
 
 	expect(400, "POST", "/signup", "email=ada")
-	expect(202, "POST", "/signup", "email=Ada@Example.com", "Host", "elsewhere.example")
+	expect(202, "POST", "/signup", "email=eve@example.com")
+	tenant.Logged("mail to eve@example.com: " + plugin + "/confirm?token=")
+	tenant.Change(`{"policy": {"extensions": ["mail"]}}`)
+	expect(202, "POST", "/signup", "email=Ada@Example.com")
 	expect(401, "POST", "/login", right)
-	_, token, found := strings.Cut(tenant.Logged("mail to ada@example.com").Message, plugin+"/confirm?token=")
-	if !found || !strings.Contains(expect(200, "GET", "/confirm?token="+token, "").Body, token) {
+	mail := smtp.Next(t)
+	_, token, found := strings.Cut(strings.TrimSpace(mail.Text), plugin+"/confirm?token=")
+	if !found || strings.Join(mail.To, " ") != "ada@example.com" || !strings.Contains(expect(200, "GET", "/confirm?token="+token, "").Body, token) {
 		t.Fatal("the link does not lead to a form with its token")
 	}
 	if page := expect(200, "GET", "/confirm?token=%22%3E%3Cscript%3E", "").Body; strings.Contains(page, "<script>") {

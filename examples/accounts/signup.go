@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"html"
 	"log/slog"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/kilnhost/kiln/sdk/go/auth"
 	"github.com/kilnhost/kiln/sdk/go/config"
+	"github.com/kilnhost/kiln/sdk/go/extension"
 	"github.com/kilnhost/kiln/sdk/go/kiln"
 	"github.com/kilnhost/kiln/sdk/go/kv"
 	"github.com/kilnhost/kiln/sdk/go/queue"
@@ -51,18 +53,33 @@ func signUp(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// sendLink logs what a real plugin would mail. It makes the token itself, so that no job holds one, and takes
-// the address from config, because a request's Host is the client's to choose.
+// sendLink makes the token itself, so that no job holds one, and takes the link's address from config, because
+// a request's Host is the client's to choose.
 func sendLink(ctx context.Context, _ *kiln.Job, email string) (struct{}, error) {
-	base, err := config.GetOr(ctx, "accounts.url", "http://127.0.0.1:8080/default/accounts")
+	base, err := config.GetOr(ctx, "accounts.url", "http://accounts.default.localhost:8080")
 	if err != nil {
 		return struct{}{}, err
 	}
 	token, err := auth.CreateToken(ctx, tokenPurpose, []byte(email), 0)
-	if err == nil {
-		slog.Info(fmt.Sprintf("mail to %s: %s/confirm?token=%s", email, strings.TrimSuffix(base, "/"), token))
+	if err != nil {
+		return struct{}{}, err
 	}
-	return struct{}{}, err
+	return struct{}{}, mailLink(ctx, email, strings.TrimSuffix(base, "/")+"/confirm?token="+token)
+}
+
+// mailLink uses examples/mailer. On a host that has not granted it, such as a laptop, it logs the link instead.
+func mailLink(ctx context.Context, email, link string) error {
+	_, err := extension.CallJSON[struct{}](ctx, "mail", "send", map[string]any{
+		"to": []string{email}, "subject": "Choose your password", "text": "Open this link within 15 minutes:\n\n" + link + "\n",
+	})
+	switch {
+	case errors.Is(err, kiln.ErrDenied):
+		slog.Info(fmt.Sprintf("mail to %s: %s", email, link))
+		return nil
+	case errors.Is(err, kiln.ErrInvalid), errors.Is(err, kiln.ErrPrecondition):
+		return kiln.Permanent(err)
+	}
+	return err
 }
 
 // askForPassword consumes nothing, since mail scanners follow links too.

@@ -90,6 +90,11 @@ func (v *httpChunk) store(g *abi.Guest, at uint32) {
 	g.Store(at+8, 1, abi.Bit(v.End))
 }
 
+func (v *httpChunk) lift(g *abi.Guest, flat []uint64) {
+	v.Data = g.LiftBytes(flat[0], flat[1])
+	v.End = uint32(flat[2]) != 0
+}
+
 func httpImports() []runtime.Import {
 	blocks := httpHost{}.policy().blocks
 	return []runtime.Import{

@@ -26,6 +26,8 @@ func Imports() []runtime.Import {
 		streamsImports(),
 		inboxImports(),
 		sqlImports(),
+		fetchImports(),
+		extensionImports(),
 		jobImports(),
 		httpImports(),
 	)

@@ -44,6 +44,9 @@ func (g *gateway) blobHandler() http.Handler {
 			return
 		}
 		grant, err := g.Backend.Services().Blob.Verify(strings.TrimPrefix(r.URL.Path, "/_kiln/blob/"))
+		if err == nil {
+			err = g.checkActive(grant.Tenant)
+		}
 		switch {
 		case err != nil:
 		case grant.Method == http.MethodGet && (r.Method == http.MethodGet || r.Method == http.MethodHead):
@@ -64,9 +67,7 @@ func refuseBlob(w http.ResponseWriter, r *http.Request, failure *fault.Error) {
 		w.Header().Del(name)
 	}
 	w.Header().Set("Cache-Control", "no-store")
-	if failure.Code.Retryable() {
-		w.Header().Set("Retry-After", "1")
-	}
+	setRetryAfter(w.Header(), failure)
 	if r.ContentLength != 0 { // The server would otherwise wait for some of the body before it answered.
 		w.Header().Set("Connection", "close")
 	}

@@ -1,13 +1,17 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"net/http"
-	"strconv"
+	"sync"
+	"time"
 
 	"github.com/kilnhost/kiln/host/internal/sse"
-	"github.com/kilnhost/kiln/primitives/fault"
 )
+
+// suspensionPoll is how long a stream may outlast its tenant's suspension.
+const suspensionPoll = 2 * time.Second
 
 // eventsHandler answers /_kiln/events, where browsers subscribe with a signed URL.
 func (g *gateway) eventsHandler() http.Handler {
@@ -19,16 +23,36 @@ func (g *gateway) eventsHandler() http.Handler {
 			http.Error(w, "subscribe with GET, as an EventSource does", http.StatusMethodNotAllowed)
 			return
 		}
-		subscription, lasts, err := g.Backend.Services().PubSub.Redeem(r.URL.Query().Get("token"))
-		if refusal := fault.From(err); refusal != nil {
-			if refusal.RetryAfter > 0 {
-				w.Header().Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter.Seconds())))
-			}
-			http.Error(w, refusal.Message, refusal.Code.HTTPStatus())
-			return
+		if err := g.serveEvents(w, r); err != nil {
+			refuse(w, err, "")
 		}
-		ctx, cancel := context.WithTimeout(r.Context(), lasts)
-		defer cancel()
-		sse.Serve(ctx, w, subscription, g.Draining)
 	})
+}
+
+func (g *gateway) serveEvents(w http.ResponseWriter, r *http.Request) error {
+	service, token := g.Backend.Services().PubSub, r.URL.Query().Get("token")
+	tenant, err := service.TenantOf(token)
+	if err = cmp.Or(err, g.checkActive(tenant)); err != nil {
+		return err
+	}
+	subscription, lasts, err := service.Redeem(token)
+	if err != nil {
+		return err
+	}
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	ctx, cancel := context.WithTimeout(r.Context(), lasts)
+	defer cancel()
+	watcher.Go(func() {
+		defer cancel()
+		for tick := time.Tick(suspensionPoll); g.checkActive(tenant) == nil; {
+			select {
+			case <-tick:
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	sse.Serve(ctx, w, subscription, g.Draining)
+	return nil
 }

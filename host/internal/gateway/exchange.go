@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,51 +15,45 @@ import (
 )
 
 const (
-	// smallBody is the largest body that is read before the call starts. That keeps a slow sender
-	// from holding an instance, and lets the server notice when the client leaves.
-	smallBody = 64 << 10
 	// stallTimeout is how long a client may take over one read or write.
 	stallTimeout = 30 * time.Second
 	maxHeadBytes = 64 << 10
 )
 
-var (
-	errBrokenRequest = errors.New("the request body broke off or stalled")
-)
+var errBrokenRequest = errors.New("the request body broke off or stalled")
 
 // exchange is one request's body and response, as the call sees them.
 type exchange struct {
-	w    http.ResponseWriter
-	r    *http.Request
-	stop context.CancelCauseFunc
+	g      *gateway
+	tenant string
+	w      http.ResponseWriter
+	r      *http.Request
+	stop   context.CancelCauseFunc
 	// deadline is the call's. No read or write waits past it.
 	deadline time.Time
+	// amend, if set, has the last word on the response's headers.
+	amend func(http.Header)
 
-	body io.Reader
-	// streaming means that body reads from the connection, and has not ended.
-	streaming bool
-	unwatch   func()
+	// gathered is the start of the body, and rest reads from the connection until the body has ended.
+	gathered, rest io.Reader
+	broken         bool
+	unwatch        func()
+	// placed and charged are what the exchange holds of the gateway's ledgers.
+	placed  bool
+	charged int
 
 	responded, finished bool
 	bodyAllowed         bool
 	// owed is what Content-Length still promises, or -1 without that header.
-	owed int64
+	owed    int64
+	written int64
+	// waited is how long writes have taken.
+	waited time.Duration
 }
 
 func (x *exchange) openBody(ctx context.Context, limit int64) error {
-	if x.r.ContentLength == 0 {
-		x.body = http.NoBody
-		return nil
-	}
-	x.body, x.streaming = http.MaxBytesReader(x.w, x.r.Body, limit), true
-	if x.r.ContentLength > 0 && x.r.ContentLength <= smallBody {
-		_ = http.NewResponseController(x.w).SetReadDeadline(time.Now().Add(stallTimeout))
-		whole := make([]byte, x.r.ContentLength)
-		if _, err := io.ReadFull(x.body, whole); err != nil {
-			return fmt.Errorf("%w: %w", errBrokenRequest, err)
-		}
-		x.body, x.streaming = bytes.NewReader(whole), false
-		return nil
+	if _, err := x.gather(limit, true); err != nil || x.rest == nil {
+		return err
 	}
 	// It fails only for HTTP/2, which is always full duplex.
 	_ = http.NewResponseController(x.w).EnableFullDuplex()
@@ -68,9 +61,18 @@ func (x *exchange) openBody(ctx context.Context, limit int64) error {
 	return nil
 }
 
+// unread reports whether the client may have more of the body to send.
+func (x *exchange) unread() bool { return x.rest != nil || x.gathered == nil && x.r.ContentLength != 0 }
+
 func (x *exchange) close() {
 	if x.unwatch != nil {
 		x.unwatch()
+	}
+	if x.placed {
+		x.g.places.Give(x.tenant, 1)
+	}
+	if x.charged > 0 {
+		x.g.gathering.Give(x.tenant, x.charged)
 	}
 }
 
@@ -86,16 +88,11 @@ func (x *exchange) nextDeadline() time.Time {
 
 // Read stops the call on any error, so a handler never acts on part of a body as if it were whole.
 func (x *exchange) Read(p []byte) (int, error) {
-	if !x.streaming {
-		return x.body.Read(p)
+	if n, err := x.gathered.Read(p); n > 0 || x.rest == nil {
+		return n, err
 	}
-	_ = http.NewResponseController(x.w).SetReadDeadline(x.nextDeadline())
-	n, err := x.body.Read(p)
-	switch {
-	case errors.Is(err, io.EOF):
-		x.body, x.streaming = http.NoBody, false
-	case err != nil:
-		err = fmt.Errorf("%w: %w", errBrokenRequest, err)
+	n, err := x.receive(p, x.nextDeadline())
+	if x.broken {
 		x.stop(err)
 	}
 	return n, err
@@ -125,6 +122,9 @@ func (x *exchange) Respond(status int, header http.Header) error {
 			out[name] = values
 		}
 	}
+	if x.amend != nil {
+		x.amend(out)
+	}
 	x.w.WriteHeader(status)
 	x.responded = true
 	x.bodyAllowed = x.r.Method != http.MethodHead && status != http.StatusNoContent && status != http.StatusNotModified
@@ -150,7 +150,7 @@ func checkHead(status int, header http.Header) error {
 	return nil
 }
 
-func (x *exchange) Write(p []byte) (int, error) {
+func (x *exchange) Write(p []byte) (n int, err error) {
 	switch {
 	case !x.responded || x.finished:
 		return 0, errors.New("the response has not begun, or has ended")
@@ -161,26 +161,19 @@ func (x *exchange) Write(p []byte) (int, error) {
 	case x.owed >= 0:
 		x.owed -= int64(len(p))
 	}
-	_ = http.NewResponseController(x.w).SetWriteDeadline(x.nextDeadline())
-	n, err := x.w.Write(p)
-	return n, x.sent(err)
+	x.written += int64(len(p))
+	err = x.transmit(func() error {
+		n, err = x.w.Write(p)
+		return err
+	})
+	return n, err
 }
 
 func (x *exchange) Flush() error {
 	if !x.responded {
 		return nil
 	}
-	controller := http.NewResponseController(x.w)
-	_ = controller.SetWriteDeadline(x.nextDeadline())
-	return x.sent(controller.Flush())
-}
-
-func (x *exchange) sent(err error) error {
-	if err != nil {
-		x.stop(call.ErrClientLeft)
-		return call.ErrClientLeft
-	}
-	return nil
+	return x.transmit(http.NewResponseController(x.w).Flush)
 }
 
 func (x *exchange) Finish() error {
@@ -190,8 +183,6 @@ func (x *exchange) Finish() error {
 	case x.bodyAllowed && x.owed > 0:
 		return fmt.Errorf("the response's body is %d bytes short of its Content-Length", x.owed)
 	}
-	// What is still buffered leaves after the call, when the call's deadline no longer matters.
-	_ = http.NewResponseController(x.w).SetWriteDeadline(time.Now().Add(stallTimeout))
 	x.finished = true
 	return nil
 }

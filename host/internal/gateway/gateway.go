@@ -1,21 +1,20 @@
-// Package gateway carries HTTP requests to plugins, and their responses back, unchanged.
+// Package gateway carries HTTP requests to plugins, and their responses back.
 package gateway
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/host/internal/ledger"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
@@ -28,23 +27,35 @@ type Config struct {
 	Roster  *control.Roster
 	Catalog *catalog.Catalog
 	Calls   *call.Path
+	// PublicHost is the host in signed URLs.
+	PublicHost string
+	// Domain, in lowercase, puts each plugin at {plugin}.{tenant}.Domain. It may be empty.
+	Domain  string
+	Proxies Proxies
 	// MaxBody bounds a request's body.
 	MaxBody plugins.Size
+	// MaxRequests is how many calls the host admits at once.
+	MaxRequests int
 	// Draining is closed when the host begins to shut down.
 	Draining <-chan struct{}
 	Logger   *slog.Logger
 }
 
-type gateway struct{ Config }
+type gateway struct {
+	Config
+	alerts alerts
+	// places counts the calls that may wait for a client, and gathering the bytes of bodies in memory.
+	places, gathering ledger.Ledger
+}
 
 // New returns the gateway's handler. Its server should have [ConnContext].
 func New(config Config) http.Handler {
-	g := &gateway{config}
+	g := &gateway{Config: config}
 	e := echo.New()
 	// No tenant can be named "_kiln".
 	for path, handler := range map[string]http.Handler{"/_kiln/blob": g.blobHandler(), "/_kiln/events": g.eventsHandler()} {
-		e.Any(path, echo.WrapHandler(handler))
-		e.Any(path+"/*", echo.WrapHandler(handler))
+		e.Any(path, echo.WrapHandler(g.offPluginHosts(handler)))
+		e.Any(path+"/*", echo.WrapHandler(g.offPluginHosts(handler)))
 	}
 	// Every method and path is a plugin's to answer, and only this route takes methods that Echo
 	// does not know.
@@ -55,105 +66,98 @@ func New(config Config) http.Handler {
 	return e
 }
 
-// split cuts a request's target, as it was sent, into /tenant/plugin and the rest.
-func split(target string) (tenant, plugin, rest string) {
-	if !strings.HasPrefix(target, "/") { // The absolute form, which proxies send.
-		_, target, _ = strings.Cut(target, "://")
-		target = target[max(strings.IndexAny(target, "/?"), 0):]
-	}
-	segment := func() (name string) {
-		if !strings.HasPrefix(target, "/") {
-			return ""
+// offPluginHosts leaves a plugin every path of its own host names, so that no other tenant's content
+// appears under them.
+func (g *gateway) offPluginHosts(handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		host := hostName(r.Host)
+		if tenant, _ := g.named(host); tenant != "" && host != hostName(g.PublicHost) {
+			g.servePlugin(w, r)
+		} else {
+			handler.ServeHTTP(w, r)
 		}
-		end := 1 + strings.IndexAny(target[1:], "/?")
-		if end == 0 {
-			end = len(target)
-		}
-		name, target = target[1:end], target[end:]
-		return name
-	}
-	tenant, plugin = segment(), segment()
-	if !strings.HasPrefix(target, "/") {
-		target = "/" + target
-	}
-	return tenant, plugin, target
+	})
+}
+
+// visit is a request that has found its route.
+type visit struct {
+	address
+	r       *http.Request
+	client  client
+	version *catalog.Version
+	route   *plugins.Route
 }
 
 func (g *gateway) servePlugin(w http.ResponseWriter, r *http.Request) {
-	tenant, plugin, target := split(r.RequestURI)
-	version := g.Catalog.Plugin(tenant, plugin)
-	if version == nil {
-		http.Error(w, "no plugin is deployed here; a plugin answers at /{tenant}/{plugin}/", http.StatusNotFound)
-		return
-	}
-	defer version.Release()
-	rawPath, _, _ := strings.Cut(target, "?")
-	path, _ := url.PathUnescape(rawPath) // The server has refused bad escapes.
-	route := version.Manifest.Route(path)
-	if route == nil {
-		http.Error(w, "the plugin has no [[http]] route for this path", http.StatusNotFound)
-		return
-	}
-	if r.ContentLength > int64(g.MaxBody) {
-		refuse(w, &http.MaxBytesError{Limit: int64(g.MaxBody)}, "")
-		return
-	}
-
 	ctx, stop := context.WithCancelCause(r.Context())
 	defer stop(nil)
-	x := &exchange{w: w, r: r, stop: stop}
+	v := &visit{address: g.locate(hostName(r.Host), r.RequestURI), r: r, client: g.Proxies.client(r)}
+	x := &exchange{g: g, tenant: v.tenant, w: w, r: r, stop: stop}
 	defer x.close()
-	if err := x.openBody(ctx, int64(g.MaxBody)); err != nil {
-		refuse(w, err, "")
-		return
-	}
-	scheme := "http"
-	if r.TLS != nil {
-		scheme = "https"
-	}
-	prefix := "/" + tenant + "/" + plugin
-	r.Header.Set("X-Forwarded-Prefix", prefix)
-	id, err := g.Calls.HTTP(ctx, version, &call.Request{
-		Prefix: prefix, Atomic: route.Atomic,
-		Request: bindings.Request{
-			Method: r.Method, Target: target, Host: r.Host, Scheme: scheme, RemoteAddr: r.RemoteAddr,
-			Proto: r.Proto, Header: r.Header, ContentLength: r.ContentLength,
-		},
-	}, x)
+	id, err := g.serve(ctx, v, x)
 	switch {
-	case x.finished:
-	case x.responded:
+	case x.responded && !x.finished:
 		// The head has gone, so only a cut connection can tell the client that the body is not whole.
 		_ = x.Flush()
 		panic(http.ErrAbortHandler)
-	default:
+	case !x.responded && err != nil:
+		if x.unread() && r.ProtoMajor == 1 { // The server would otherwise wait for some of the body before it answered.
+			w.Header().Set("Connection", "close")
+		}
 		refuse(w, err, id)
+	}
+	// What is still buffered leaves, and what is unread is skipped, after this function has returned.
+	controller, last := http.NewResponseController(w), time.Now().Add(stallTimeout)
+	if _ = controller.SetWriteDeadline(last); x.unread() && !x.broken {
+		_ = controller.SetReadDeadline(last)
 	}
 }
 
-// refuse answers for a call that gave no response. The cause may hold the plugin's secrets, so it
-// goes to the plugin's log, and the client learns only where to look.
-func refuse(w http.ResponseWriter, err error, callID string) {
-	status, text := http.StatusInternalServerError, "the plugin failed"
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		status = http.StatusRequestEntityTooLarge
-		text = fmt.Sprintf("the request body is larger than the limit of %s", plugins.Size(tooLarge.Limit))
-	} else if errors.Is(err, errBrokenRequest) {
-		status, text = http.StatusBadRequest, errBrokenRequest.Error()
-	} else if errors.Is(err, call.ErrTimeout) {
-		status, text = http.StatusGatewayTimeout, "the plugin did not answer in time"
-	} else if errors.Is(err, fault.Uncertain) {
-		w.Header().Set("Kiln-Error", string(fault.Uncertain))
-		text = "the request may or may not have taken effect, because the store did not answer its commit"
-	} else if errors.Is(err, fault.Unavailable) {
-		w.Header().Set("Retry-After", "1")
-		status, text = http.StatusServiceUnavailable, fault.From(err).Message
+// serve returns the call's id, if there was a call. Without an error, the request has been answered.
+func (g *gateway) serve(ctx context.Context, v *visit, x *exchange) (id string, err error) {
+	if err := g.checkActive(v.tenant); err != nil {
+		return "", err
 	}
-	if callID != "" {
-		w.Header().Set("Kiln-Call", callID)
-		text += "; its owner can see why with: kiln logs --call " + callID
+	if v.version = g.Catalog.Plugin(v.tenant, v.plugin); v.version == nil {
+		return "", fault.New(fault.NotFound, "no plugin is deployed here; a plugin answers at /{tenant}/{plugin}/ and at its host names")
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.WriteHeader(status)
-	_, _ = io.WriteString(w, text+"\n")
+	defer v.version.Release()
+	rawPath, _, _ := strings.Cut(v.target, "?")
+	path, _ := url.PathUnescape(rawPath) // The server has refused bad escapes.
+	if v.route = v.version.Manifest.Route(path); v.route == nil {
+		return "", fault.New(fault.NotFound, "the plugin has no [[http]] route for this path")
+	}
+	if guardedOnTheWay(v.version.Manifest, path, v.route) {
+		return "", fault.New(fault.Invalid, `the path leaves a guarded route through ".."; send it without dot segments`)
+	}
+	x.amend = g.confine(v)
+	if err := g.limit(v); err != nil {
+		return "", err
+	}
+	if v.route.Verify != nil || v.route.Enqueue != "" {
+		if answered, err := g.serveHook(v, x); answered || err != nil {
+			return "", err
+		}
+	} else if err := x.openBody(ctx, int64(g.MaxBody)); err != nil {
+		return "", err
+	}
+	r := v.r
+	return g.Calls.HTTP(ctx, v.version, &call.Request{
+		Prefix: v.prefix, Atomic: v.route.Atomic,
+		Request: bindings.Request{
+			Method: r.Method, Target: v.target, Host: r.Host, Scheme: v.client.scheme, RemoteAddr: v.client.address.String(),
+			Proto: r.Proto, Header: r.Header, ContentLength: r.ContentLength,
+		},
+	}, x)
+}
+
+// guardedOnTheWay reports whether a path enters another route that has verify or a rate limit, and leaves
+// it by dot segments. A guest's router may not resolve those, and so would take it for that route's.
+func guardedOnTheWay(manifest *plugins.Manifest, path string, found *plugins.Route) bool {
+	before, _, climbs := strings.Cut(path+"/", "/../")
+	if !climbs {
+		return false
+	}
+	literal := manifest.Route(before + "/")
+	return literal != nil && literal != found && (literal.Verify != nil || literal.RateLimit != nil)
 }

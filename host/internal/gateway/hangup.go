@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"time"
 )
@@ -20,6 +21,9 @@ func ConnContext(ctx context.Context, conn net.Conn) context.Context {
 // itself only once a request's body has been read to its end.
 func watchForHangUp(ctx context.Context, left func()) (stop func()) {
 	conn, _ := ctx.Value(connKey{}).(net.Conn)
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	go func() {

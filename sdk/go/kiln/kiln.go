@@ -6,7 +6,8 @@
 // Every call starts from the state that init left behind, and nothing that it does to memory is seen by
 // the next. Packages kv and queue, beside this one, keep what must last.
 //
-// Importing this package sends [log/slog] and [log] to the call's log.
+// Importing this package sends [log/slog] and [log] to the call's log, and makes
+// [net/http.DefaultTransport] send its requests through the host: see [Transport].
 package kiln
 
 import "github.com/kilnhost/kiln/sdk/go/internal/raw"

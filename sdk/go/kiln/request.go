@@ -28,7 +28,7 @@ func newRequest(ctx context.Context, from raw.HTTPHandlerRequest) (*http.Request
 		RemoteAddr:    from.RemoteAddr,
 		Proto:         from.Proto,
 		ContentLength: from.ContentLength,
-		Header:        make(http.Header, len(from.Headers)),
+		Header:        headerOf(from.Headers),
 		Body:          http.NoBody,
 	}
 	var err error
@@ -36,9 +36,6 @@ func newRequest(ctx context.Context, from raw.HTTPHandlerRequest) (*http.Request
 		return nil, err
 	}
 	r.ProtoMajor, r.ProtoMinor, _ = http.ParseHTTPVersion(r.Proto)
-	for _, field := range from.Headers {
-		r.Header.Add(field.Name, string(field.Value))
-	}
 	if r.ContentLength != 0 {
 		r.Body = &requestBody{ctx: ctx}
 	}
@@ -52,6 +49,14 @@ func newRequest(ctx context.Context, from raw.HTTPHandlerRequest) (*http.Request
 		ctx = context.WithValue(ctx, metadataKey{}, from.Metadata)
 	}
 	return r.WithContext(ctx), nil
+}
+
+func headerOf(fields []raw.HTTPField) http.Header {
+	header := make(http.Header, len(fields))
+	for _, field := range fields {
+		header.Add(field.Name, string(field.Value))
+	}
+	return header
 }
 
 // readAhead is the least that a read asks of the host, so that small reads share a crossing.

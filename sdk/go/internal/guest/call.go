@@ -14,11 +14,18 @@ import (
 // maxText bounds a failure's message and its stack.
 const maxText = 16 << 10
 
+// current is the context of the latest call.
+var current = context.Background()
+
+// Current returns the context of the call under way, which ends with it.
+func Current() context.Context { return current }
+
 // Call runs one handler with fresh randomness and the call's deadline. A panic becomes its error.
 func Call(timeout time.Duration, handler func(context.Context) error) error {
 	reseed()
 	ctx, cancel := callContext(timeout)
 	defer cancel()
+	current = ctx
 	return recovering(func() error { return handler(ctx) })
 }
 

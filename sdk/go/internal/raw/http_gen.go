@@ -83,6 +83,11 @@ func (v *HTTPChunk) load(g *frame, at uint32) {
 	v.End = uint32(g.Load(at+8, 1)) != 0
 }
 
+func (v *HTTPChunk) lower(g *frame, flat []uint64) {
+	flat[0], flat[1] = g.LowerBytes(v.Data)
+	flat[2] = Bit(v.End)
+}
+
 //go:wasmimport kiln:host/http@1.0.0 read
 func importHTTPRead(p0 uint32, p1 uint32)
 
