@@ -25,6 +25,7 @@ import (
 	. "github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/pubsub"
 )
 
 func edgeGuest(t *testing.T) []byte { return Reactor(t, "host/testdata/edge") }
@@ -252,4 +253,32 @@ func TestGuestsCallExtensions(t *testing.T) {
 	if _, err := host.New(t.Context(), changed); err == nil || !strings.Contains(err.Error(), "does not have the sha256") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestNothingOfASuspendedTenantAnswers(t *testing.T) {
+	h := Start(t, host.Config{})
+	tenant := h.NewTenant(t)
+	plugin := tenant.Install("edge", edgeGuest(t), route+"[[http]]\npath = \"/hook\"\nenqueue = \"hooks\"")
+	putBlob(t, tenant, "page", "text/plain", "hello")
+	download := downloadURL(t, tenant, "page")
+	events := Must(tenant.PubSub().Presign(t.Context(), pubsub.PresignRequest{Topics: []string{"news"}})).URL
+	listening, err := http.Get(events)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listening.Body.Close()
+
+	Must(h.SuspendTenant(t.Context(), tenant.Name))
+	for _, got := range []Response{Get(t, plugin), Do(t, "POST", plugin+"/hook", "{}"), Get(t, download), Get(t, events)} {
+		expect(t, got, 403, "suspended")
+	}
+	Must(io.ReadAll(listening.Body))
+
+	Must(h.ResumeTenant(t.Context(), tenant.Name))
+	expect(t, Get(t, download), 200, "hello")
+	tenant.Change(`{"quota": {"requests_per_second": 1}}`)
+	Eventually(t, "webhooks to count against the quota", func() bool {
+		got := Do(t, "POST", plugin+"/hook", "{}")
+		return got.Status == 429 && got.Header.Get("Retry-After") != ""
+	})
 }

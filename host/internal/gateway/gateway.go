@@ -119,7 +119,7 @@ func (g *gateway) serve(ctx context.Context, v *visit, x *exchange) (id string, 
 		return "", err
 	}
 	if v.version = g.Catalog.Plugin(v.tenant, v.plugin); v.version == nil {
-		return "", fault.New(fault.NotFound, "no plugin is deployed here; a plugin answers at /{tenant}/{plugin}/ and at its host names")
+		return "", errNoPlugin
 	}
 	defer v.version.Release()
 	rawPath, _, _ := strings.Cut(v.target, "?")

@@ -14,12 +14,18 @@ import (
 	"github.com/kilnhost/kiln/tenants"
 )
 
-// checkActive refuses whatever is asked of a tenant that is suspended or being deleted.
+var errNoPlugin = fault.New(fault.NotFound, "no plugin is deployed here; a plugin answers at /{tenant}/{plugin}/ and at its host names")
+
+// checkActive refuses whatever is asked of a tenant that is suspended, or gone.
 func (g *gateway) checkActive(tenant string) error {
-	if g.Roster.Get(tenant).State != tenants.Active {
+	switch g.Roster.Get(tenant).State {
+	case tenants.Active:
+		return nil
+	case tenants.Suspended:
 		return fault.New(fault.Denied, "the tenant is suspended")
+	default:
+		return errNoPlugin
 	}
-	return nil
 }
 
 // refuse answers for a request that got no response. The cause of a call's failure may hold the
