@@ -18,6 +18,7 @@ import (
 	"github.com/kilnhost/kiln/host"
 	. "github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 func outsideWorld(abandoned chan<- struct{}) http.Handler {
@@ -27,6 +28,7 @@ func outsideWorld(abandoned chan<- struct{}) http.Handler {
 		w.WriteHeader(http.StatusTeapot)
 		fmt.Fprintf(w, "%s %s %s %d %s", r.Proto, r.Method, r.RequestURI, r.ContentLength, Must(io.ReadAll(r.Body)))
 	})
+	mux.HandleFunc("/swallow", func(_ http.ResponseWriter, r *http.Request) { io.Copy(io.Discard, r.Body) })
 	mux.HandleFunc("/peer", func(w http.ResponseWriter, r *http.Request) { io.WriteString(w, r.RemoteAddr) })
 	mux.HandleFunc("/redirect", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.FormValue("to"), http.StatusFound) })
 	mux.HandleFunc("/copy", func(w http.ResponseWriter, r *http.Request) {
@@ -91,6 +93,15 @@ func TestOutboundHTTP(t *testing.T) {
 		expect(t, Get(t, via(tenant.Install("atomic", edgeGuest(t), allowed+route+"atomic = true"), world.URL)), 418, "GET")
 		expect(t, Get(t, plugin+"/together?url="+world.URL+"/meet"), 200, "0 1 2")
 	})
+	t.Run("so does a clone of the default transport", func(t *testing.T) {
+		expect(t, Do(t, "PUT", via(plugin, secure.URL+"/a%2Fb?c=d")+"&clone", "hi"), 418, "HTTP/2.0 PUT /a%2Fb?c=d 2 hi")
+		body := strings.Repeat("x", 1<<20)
+		if got := Do(t, "POST", via(plugin, world.URL+"/copy")+"&clone", body); got.Body != body {
+			t.Errorf("got %d and %d other bytes", got.Status, len(got.Body))
+		}
+		expect(t, Get(t, via(plugin, world.URL+"/half")+"&clone"), 200, "broke off")
+		expect(t, Get(t, via(plugin, byName)+"&clone"), 502, "add it to allow_hosts")
+	})
 	t.Run("bodies stream both ways", func(t *testing.T) {
 		body := strings.Repeat("\x00\xff34567", 2<<20)
 		for _, server := range []string{world.URL, secure.URL} {
@@ -139,6 +150,19 @@ func TestOutboundHTTP(t *testing.T) {
 		}
 		other.Change(`{"policy": {"allow_private": []}}`)
 		expect(t, Get(t, theirs), 502, "allow_private")
+	})
+	t.Run("what is sent counts as egress", func(t *testing.T) {
+		sender := h.NewTenant(t)
+		sender.Change(exempt)
+		Do(t, "PUT", via(sender.Install("edge", edgeGuest(t), allowed+route), world.URL+"/swallow"), strings.Repeat("x", 1_000_000))
+		var sent int64
+		Must(h.Maintain(t.Context()))
+		for _, row := range Must(sender.Usage(t.Context(), tenants.UsageQuery{})).Rows {
+			sent += row.EgressBytes
+		}
+		if sent <= 1_000_000 || sent > 1_001_000 {
+			t.Errorf("a body of a million bytes counted as %d", sent)
+		}
 	})
 	t.Run("the operator's policy caps a deploy, and what is deployed", func(t *testing.T) {
 		tenant.Change(`{"policy": {"allow_hosts": ["localhost"]}}`)

@@ -65,7 +65,11 @@ func fetch(w http.ResponseWriter, r *http.Request) error {
 	}
 	request.ContentLength, request.Host, request.Header["X-A"] = r.ContentLength, query.Get("host"), []string{"1", "2"}
 	timeout, _ := time.ParseDuration(query.Get("timeout"))
-	return relay(w, &http.Client{Timeout: timeout}, request)
+	client := &http.Client{Timeout: timeout}
+	if query.Has("clone") {
+		client.Transport = http.DefaultTransport.(*http.Transport).Clone()
+	}
+	return relay(w, client, request)
 }
 
 func relay(w http.ResponseWriter, client *http.Client, request *http.Request) error {

@@ -14,8 +14,8 @@ import (
 )
 
 // Transport sends HTTP requests through the host, to the hosts in the manifest's allow_hosts.
-// [http.DefaultTransport] already uses it. Give it to a library that would make an [http.Transport] of its
-// own, since a plugin has no sockets.
+// [http.DefaultTransport] and its clones already use it. Give it to a library that would make an
+// [http.Transport] from nothing, since a plugin has no sockets.
 //
 // Bodies stream, and goroutines' requests overlap. A request ends with the call that made it.
 var Transport http.RoundTripper = transport{}

@@ -7,10 +7,7 @@ package kiln
 // The unsafe code relies on the layouts of an interface, its table and a func value.
 
 import (
-	"context"
 	"crypto/tls"
-	"errors"
-	"net"
 	"net/http"
 	"runtime"
 	"unsafe"
@@ -42,9 +39,7 @@ func (*installer) RoundTrip(*http.Request) (*http.Response, error) {
 		standard.TLSNextProto = map[string]func(string, *tls.Conn) http.RoundTripper{} // HTTP/2 would register "https" too.
 		standard.RegisterProtocol("http", Transport)
 		standard.RegisterProtocol("https", Transport)
-		standard.DialContext = func(context.Context, string, string) (net.Conn, error) {
-			return nil, errors.New("kiln: a plugin has no sockets, so a copy of http.DefaultTransport cannot connect; use kiln.Transport")
-		}
+		standard.DialContext, standard.DialTLSContext = dialBridge("http"), dialBridge("https")
 	}
 	return nil, nil
 }
