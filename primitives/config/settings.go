@@ -3,8 +3,6 @@ package config
 import (
 	"cmp"
 	"context"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -96,9 +94,7 @@ func (h *Handle) scan(ctx context.Context, kind driver.SettingKind, request List
 		return page, nil, err
 	}
 	page.Limit = min(page.Limit, maxBatchBytes/h.service.limits.ValueBytes)
-	pastAnyName := request.Prefix + strings.Repeat(string(utf8.MaxRune), MaxNameBytes/utf8.UTFMax+1)
-	found, err := h.service.env.Store.ScanSettings(ctx, h.group(kind),
-		driver.KeyRange{From: request.Prefix, To: pastAnyName, After: page.After, Limit: page.Limit + 1})
+	found, err := h.service.env.Store.ScanSettings(ctx, h.group(kind), page.Under(request.Prefix, MaxNameBytes))
 	return page, found, err
 }
 

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -124,9 +122,7 @@ func (h *Handle) Scan(ctx context.Context, request ScanRequest) (ScanResult, err
 		if request.Values {
 			values = driver.Values(h.limits.BatchBytes)
 		}
-		// Longer than any key, and made of the greatest character.
-		end := request.Prefix + strings.Repeat(string(utf8.MaxRune), maxKeyBytes/utf8.UTFMax+1)
-		found, err := h.store.ScanKeys(ctx, h.scope.Tenant, driver.KeyRange{From: request.Prefix, To: end, After: page.After, Limit: page.Limit + 1}, values)
+		found, err := h.store.ScanKeys(ctx, h.scope.Tenant, page.Under(request.Prefix, maxKeyBytes), values)
 		if err != nil {
 			return result, err
 		}
