@@ -146,9 +146,7 @@ func TestSlowClientsLeaveRoomForOthers(t *testing.T) {
 		}
 		Must(sender.WriteString(body))
 		Must(0, sender.Flush())
-		response := Must(http.ReadResponse(sender.Reader, nil))
-		expect(t, Response{Status: response.StatusCode, Body: string(Must(io.ReadAll(response.Body)))}, 200, `"size":200000`)
-		response.Body.Close()
+		expect(t, answer(t, sender), 200, `"size":200000`)
 	}
 }
 
@@ -172,7 +170,10 @@ func TestCertificatesAreChosenByNameAndFollowTheirFiles(t *testing.T) {
 	get := func(url, name string) (Response, *x509.Certificate) {
 		transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: name}, ForceAttemptHTTP2: true}
 		defer transport.CloseIdleConnections()
-		response := Must(transport.RoundTrip(Must(http.NewRequest(http.MethodGet, url, strings.NewReader(strings.Repeat("x", 1<<20))))))
+		response, err := transport.RoundTrip(Must(http.NewRequest(http.MethodGet, url, strings.NewReader(strings.Repeat("x", 1<<20)))))
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer response.Body.Close()
 		return Response{Status: response.StatusCode, Body: response.Proto + string(Must(io.ReadAll(response.Body)))}, response.TLS.PeerCertificates[0]
 	}

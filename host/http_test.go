@@ -35,7 +35,7 @@ func dial(t *testing.T, plugin, request string) net.Conn {
 	return conn
 }
 
-func answer(t *testing.T, conn net.Conn) Response {
+func answer(t *testing.T, conn io.Reader) Response {
 	t.Helper()
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	if err != nil {
@@ -101,7 +101,7 @@ func TestHTTPIsFaithful(t *testing.T) {
 	})
 	t.Run("bodies stream in both directions at once", func(t *testing.T) {
 		source, sink := io.Pipe()
-		go sink.Write([]byte("ping 0"))
+		go fmt.Fprint(sink, "ping 0")
 		response, err := http.Post(plugin+"/copy", "", source)
 		if err != nil {
 			t.Fatal(err)
@@ -129,7 +129,7 @@ func TestHTTPIsFaithful(t *testing.T) {
 	t.Run("a body past the limit or cut short never looks whole", func(t *testing.T) {
 		expect(t, answer(t, dial(t, plugin, "PUT PREFIX/swallow HTTP/1.1\r\nHost: x\r\nContent-Length: 9000000\r\n\r\n")), 413, "8MiB")
 		conn := dial(t, plugin, "PUT PREFIX/swallow HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n900000\r\n")
-		go conn.Write(make([]byte, 8<<20+1))
+		go fmt.Fprint(conn, strings.Repeat("x", 8<<20+1))
 		expect(t, answer(t, conn), 413, "8MiB")
 		expect(t, answer(t, dial(t, plugin, "PUT PREFIX/swallow HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\nnonsense\r\n")), 400, "broke off")
 		if Must(tenant.KV().Exists(t.Context(), "swallowed")).Exists {

@@ -28,20 +28,20 @@ func outsideWorld(abandoned chan<- struct{}) http.Handler {
 		w.WriteHeader(http.StatusTeapot)
 		fmt.Fprintf(w, "%s %s %s %d %s", r.Proto, r.Method, r.RequestURI, r.ContentLength, Must(io.ReadAll(r.Body)))
 	})
-	mux.HandleFunc("/swallow", func(_ http.ResponseWriter, r *http.Request) { io.Copy(io.Discard, r.Body) })
-	mux.HandleFunc("/peer", func(w http.ResponseWriter, r *http.Request) { io.WriteString(w, r.RemoteAddr) })
+	mux.HandleFunc("/swallow", func(_ http.ResponseWriter, r *http.Request) { Must(io.Copy(io.Discard, r.Body)) })
+	mux.HandleFunc("/peer", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RemoteAddr) })
 	mux.HandleFunc("/redirect", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.FormValue("to"), http.StatusFound) })
 	mux.HandleFunc("/copy", func(w http.ResponseWriter, r *http.Request) {
 		controller := http.NewResponseController(w)
-		controller.EnableFullDuplex()
+		_ = controller.EnableFullDuplex() // HTTP/2 always is.
 		for piece, err := make([]byte, 32<<10), error(nil); err == nil; controller.Flush() {
 			var n int
 			n, err = r.Body.Read(piece)
-			w.Write(piece[:n])
+			fmt.Fprintf(w, "%s", piece[:n])
 		}
 	})
 	mux.HandleFunc("/half", func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, "half")
+		fmt.Fprint(w, "half")
 		http.NewResponseController(w).Flush()
 		panic(http.ErrAbortHandler)
 	})
@@ -54,7 +54,7 @@ func outsideWorld(abandoned chan<- struct{}) http.Handler {
 	mux.HandleFunc("/meet", func(w http.ResponseWriter, r *http.Request) {
 		three.Done()
 		three.Wait()
-		w.Write(Must(io.ReadAll(r.Body)))
+		Must(io.Copy(w, r.Body))
 	})
 	return mux
 }
@@ -130,7 +130,7 @@ func TestOutboundHTTP(t *testing.T) {
 		}
 		var reached atomic.Bool
 		inner := &http.Server{Handler: world.Config.Handler, ConnState: func(net.Conn, http.ConnState) { reached.Store(true) }}
-		go inner.Serve(listener)
+		go func() { _ = inner.Serve(listener) }()
 		defer inner.Close()
 		if expect(t, Get(t, via(tenant.URL("anywhere"), world.URL+"/redirect?to=http://"+listener.Addr().String())), 502, "allow_private"); reached.Load() {
 			t.Error("the private server got a connection")

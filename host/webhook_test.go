@@ -149,7 +149,7 @@ func TestWebhooks(t *testing.T) {
 		expect(t, answer(t, dial(t, plugin, "POST PREFIX/open HTTP/1.1\r\nHost: x\r\nContent-Length: 40000000\r\n\r\n")), 413, "32MiB")
 	})
 	t.Run("requests without an id are each a job, and a GET is none", func(t *testing.T) {
-		if enqueued(t, Do(t, "POST", plugin+"/open", "")).ID == enqueued(t, Do(t, "POST", plugin+"/open", "")).ID {
+		if first := enqueued(t, Do(t, "POST", plugin+"/open", "")); first.ID == enqueued(t, Do(t, "POST", plugin+"/open", "")).ID {
 			t.Error("two requests made one job")
 		}
 		expect(t, Get(t, plugin+"/open"), 405, "POST")

@@ -105,9 +105,9 @@ func (c *Client) Call(ctx context.Context, call Call) ([]byte, error) {
 		return nil, failure
 	case reached.Addr == nil:
 		return nil, fault.Wrap(fault.Unavailable, err, "the extension could not be reached; try again")
-	case code == codes.DeadlineExceeded || code == codes.Canceled || ctx.Err() != nil:
+	case code == codes.DeadlineExceeded || ctx.Err() != nil:
 		return nil, fault.New(fault.Uncertain, "the operation did not finish in time, and may or may not have taken effect")
-	case code == codes.Unavailable:
+	case code == codes.Unavailable || code == codes.Canceled:
 		return nil, fault.Wrap(fault.Uncertain, err, "the extension stopped during the operation, which may or may not have taken effect")
 	}
 	return nil, fault.Wrap(fault.Internal, err, "the extension failed; the host's log has the details")

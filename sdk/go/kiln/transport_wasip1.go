@@ -17,9 +17,9 @@ type installer struct{}
 
 // methodTable is the runtime's table for an interface of one method.
 type methodTable struct {
-	interfaceType, valueType unsafe.Pointer
-	hash                     uint32
-	method                   uintptr
+	_, _   unsafe.Pointer // The types of the interface and of the value.
+	_      uint32         // A hash.
+	method uintptr
 }
 
 var installerIfLinked http.RoundTripper = (*installer)(nil)
