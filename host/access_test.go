@@ -25,7 +25,7 @@ import (
 // routeTable has every operation of the API under the least role that may use it.
 var routeTable = map[tenants.Role]string{
 	tenants.RoleOperator: `
-		host-maintain secret-rotate audit-list-all token-create-operator token-list-operator token-revoke-operator
+		host-maintain secret-rotate audit-list-all usage-read-all token-create-operator token-list-operator token-revoke-operator
 		tenant-create tenant-list tenant-update tenant-suspend tenant-resume tenant-delete
 		stream-bind sql-attach sql-detach outbox-attach outbox-detach`,
 	tenants.RoleAdmin: `
@@ -33,7 +33,7 @@ var routeTable = map[tenants.Role]string{
 		flag-set flag-delete secret-set secret-set-many secret-delete
 		queue-configure queue-pause queue-resume queue-redrive queue-purge
 		stream-create stream-delete stream-delete-group stream-reset stream-pause stream-resume`,
-	tenants.RoleDeploy: `plugin-deploy plugin-delete plugin-activate plugin-call`,
+	tenants.RoleDeploy: `plugin-deploy plugin-delete plugin-activate plugin-canary plugin-rollback plugin-call`,
 	tenants.RoleData: `
 		kv-set kv-compare-and-swap kv-increment kv-expire kv-persist kv-delete
 		queue-enqueue queue-enqueue-many queue-dequeue queue-heartbeat queue-heartbeat-many
@@ -48,7 +48,7 @@ var routeTable = map[tenants.Role]string{
 		stream-poll stream-join stream-commit stream-leave inbox-record inbox-forget
 		sql-execute sql-execute-returning sql-execute-script outbox-requeue outbox-discard outbox-prune`,
 	tenants.RoleRead: `
-		host-show host-capabilities token-show tenant-show plugin-list plugin-versions logs-read
+		host-show host-capabilities token-show tenant-show plugin-list plugin-versions logs-read usage-read
 		kv-get kv-get-many kv-exists kv-scan queue-status queue-wait queue-list queue-stats queue-queues
 		blob-head blob-get blob-list blob-download auth-list-keys ratelimit-peek
 		schedule-status schedule-list schedule-diagnostics schedule-preview pubsub-subscribe

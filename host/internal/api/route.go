@@ -25,7 +25,7 @@ const (
 )
 
 // role is the least that a route's caller must have. All but read and data are audited, unless the
-// method is GET.
+// method is GET or the verb is "read".
 type role = tenants.Role
 
 const (
