@@ -19,8 +19,8 @@ const (
 	purgeBatch, purgeSteps = 200, 100
 	purgeRoundTimeout      = time.Minute
 	// A deletion ends after quietRounds, purgeInterval apart, have found nothing. That outlasts the second
-	// in which every host hears of it, and the writes that were then under way.
-	quietRounds, purgeInterval = 4, time.Second
+	// in which every host hears of it, the writes that were then under way, and browsers' subscriptions.
+	quietRounds, purgeInterval = 6, time.Second
 	purgeRetry                 = 10 * time.Second
 	pruneInterval              = 5 * time.Minute
 )

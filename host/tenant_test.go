@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -79,10 +80,9 @@ func fill(t *testing.T, h *Host, tenant *Tenant, store *testenv.Inspector) {
 		`sql/attach {"url":"`+testenv.TenantPostgres(t)+`"}`,
 		`usage/read {}`,
 	)
-	// Rows of these kinds last a moment, or come on a timer.
+	// A real turn lasts only a moment.
 	store.Query(`INSERT INTO kiln.turns (tenant, key, token, ends_at, next_token, next_until)
 		SELECT $1, 'k', 1, expires_at, 0, expires_at FROM kiln.job_dedups LIMIT 1`, tenant.Name+"/host")
-	store.Query(`INSERT INTO kiln.holdings SELECT $1, 1, 1, created_at FROM kiln.tenants WHERE name = 'default' ON CONFLICT DO NOTHING`, tenant.Name)
 }
 
 func TestDeletingATenantEmptiesEveryTable(t *testing.T) {
@@ -109,7 +109,7 @@ func TestDeletingATenantEmptiesEveryTable(t *testing.T) {
 					t.Errorf("%s has no tenant column, so no tenant's rows can be deleted from it", table)
 				}
 			}
-			if everything := store.Rows(doomed.Name); strings.Contains(strings.Join(slices.Concat(slices.Collect(maps.Values(everything))...), ""), token) {
+			if strings.Contains(fmt.Sprint(store.Rows(doomed.Name)), token) {
 				t.Error("the store has a token's secret")
 			}
 
@@ -127,7 +127,7 @@ func TestDeletingATenantEmptiesEveryTable(t *testing.T) {
 				t.Errorf("rows are left in %v, want %v", left, kept)
 			}
 			after := store.Rows(neighbour.Name)
-			for _, measured := range []string{"usage", "holdings", "budgets"} {
+			for _, measured := range []string{"usage", "budgets"} {
 				if len(after[measured]) > 0 {
 					after[measured] = before[measured]
 				}

@@ -54,6 +54,5 @@ func PurgedRows() []Purged {
 		{Table: "files", Where: own, Large: true},
 		{Table: "logs", Where: own},
 		{Table: "log_heads", Where: own},
-		{Table: "holdings", Where: own},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -68,6 +69,11 @@ var functionTable = map[[2]string]map[string]use{
 	{"", "log"}:  {"write": with(repeats, 1, "line")},
 	{"", "job"}:  {"save": with(idle)},
 	{"", "http"}: {"read": with(idle), "send": with(idle)},
+	{"", "fetch"}: {
+		"start": with(repeats, "GET", "http://127.0.0.1/"), "poll": with(reads),
+		"write": with(idle), "head": with(idle), "read": with(idle), "close": with(idle),
+	},
+	{"extension", "extension"}: {"call": with(refused, "mail", "send")},
 	{"kv", "kv"}: {
 		"get": with(reveals, "k"), "get-many": with(reveals, listOf{"k"}), "exists": with(reads, "k"), "scan": with(refused, "", 1),
 		"set": with(staged, "k", "new"), "compare-and-swap": with(staged, "absent", 0, "new"), "delete": with(staged, "k"),
@@ -225,6 +231,7 @@ type answer struct {
 
 func try(t *testing.T, guest *runtime.Program, scope *bindings.Scope, f runtime.Import, args []any, gifts map[given]string) (got answer) {
 	t.Helper()
+	scope.Outside.Reach = nowhere{}
 	must(0, call(t.Context(), guest, scope, func(in *runtime.Instance) error {
 		a, stack := &arguments{memory: in.Memory(), gifts: gifts}, make([]uint64, len(f.Params))
 		copy(stack, a.flatten(args))
@@ -338,4 +345,15 @@ type effects struct {
 
 func (e effects) AfterCommit(bytes int, effect func(context.Context) error) error {
 	return e.tenant.AfterCommit(e.ctx, bytes, effect)
+}
+
+// nowhere answers for the network and for extensions, and touches neither.
+type nowhere struct{}
+
+func (nowhere) Fetch(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
+}
+
+func (nowhere) Extension(context.Context, string, string, []byte, time.Duration) ([]byte, error) {
+	return nil, nil
 }
