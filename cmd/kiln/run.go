@@ -11,15 +11,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kilnhost/kiln/host"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/runtime"
 )
 
 const compileName = "__compile"
 
-// compileCommand is the child process in which a host compiles a module.
+// compileCommand is the child process in which a host compiles a module or bundles sources.
 func compileCommand() *cobra.Command {
-	return &cobra.Command{Use: compileName, Hidden: true, RunE: func(*cobra.Command, []string) error { return exitCode(runtime.CompilerMain()) }}
+	return &cobra.Command{Use: compileName, Hidden: true, RunE: func(*cobra.Command, []string) error { return exitCode(host.CompilerMain()) }}
 }
 
 func compiler() ([]string, error) {

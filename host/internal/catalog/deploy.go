@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/script"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/plugins"
@@ -31,7 +33,7 @@ func (c *Catalog) Deploy(ctx context.Context, tenant string, upload *plugins.Upl
 	})
 	// Holding the candidate to the end keeps its code loaded for the version that it becomes.
 	defer candidate.Release()
-	candidate.wasm = func(context.Context) ([]byte, error) { return module, nil }
+	candidate.code = func(ctx context.Context) ([]byte, error) { return c.codeOf(ctx, upload, candidate.onCompile) }
 	candidate.onCompile = func(took time.Duration) {
 		c.book.Of(tenant).Record(tenants.Usage{Plugin: manifest.Name, Compile: wire.Duration(took)})
 	}
@@ -51,6 +53,26 @@ func (c *Catalog) Deploy(ctx context.Context, tenant string, upload *plugins.Upl
 	}
 	activation.Number, version.Active = version.Number, true
 	return version, c.activate(ctx, activation)
+}
+
+// codeOf returns what an upload runs. If that is a bundle which the upload lacks, it makes and adds it.
+func (c *Catalog) codeOf(ctx context.Context, upload *plugins.Upload, charge func(time.Duration)) (code []byte, err error) {
+	if !upload.Manifest.IsScript() {
+		return upload.Files[upload.Manifest.Module], nil
+	}
+	if code, ok := upload.Files[plugins.BundleName]; ok {
+		return code, nil
+	}
+	err = c.engine.AsCompiler(ctx, func(config runtime.Config) error {
+		began := time.Now()
+		code, err = script.Bundle(ctx, config, upload)
+		charge(time.Since(began))
+		return err
+	})
+	if err == nil {
+		upload.Files[plugins.BundleName] = code
+	}
+	return code, err
 }
 
 // Activate switches a plugin to a stored version, and returns when this host serves it.
@@ -165,7 +187,10 @@ func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
 	if err != nil {
 		return err
 	}
-	if len(m.HTTP) > 0 && !registered.HTTP {
+	if m.IsScript() {
+		return checkScriptHandlers(m, registered)
+	}
+	if m.NeedsHTTPHandler() && !registered.HTTP {
 		return refuse(fault.Invalid, "there is an [[http]] route, but %s has no HTTP handler; "+
 			"register one during initialisation (in Go, call kiln.HandleHTTP in init), or remove the route", m.Module)
 	}
@@ -187,4 +212,19 @@ func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
 		need("stream", trigger.Name, registered.Streams, "HandleStream", "stream")
 	}
 	return cmp.Or(refusals...)
+}
+
+// checkScriptHandlers is checkHandlers for a script, whose one handler of a kind takes every name.
+func checkScriptHandlers(m *plugins.Manifest, registered bindings.Handlers) error {
+	need := func(wanted, present bool, table, handler string) error {
+		if !wanted || present {
+			return nil
+		}
+		return refuse(fault.Invalid, "[[%s]] has no handler; add a function named %s to the default export of %s, or remove the trigger", table, handler, m.Module)
+	}
+	return cmp.Or(
+		need(m.NeedsHTTPHandler(), registered.HTTP, "http", "fetch"),
+		need(len(m.Jobs) > 0, len(registered.Queues) > 0, "job", "job"),
+		need(len(m.Subscriptions) > 0, len(registered.Topics) > 0, "subscribe", "message"),
+		need(len(m.Streams) > 0, len(registered.Streams) > 0, "stream", "stream"))
 }

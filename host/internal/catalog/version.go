@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/script"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/runtime"
@@ -19,8 +20,8 @@ type Version struct {
 	Tenant string
 
 	catalog *Catalog
-	// wasm fetches the module when the engine does not have it cached.
-	wasm func(context.Context) ([]byte, error)
+	// code fetches a script's bundle, or a module that the engine does not have cached.
+	code func(context.Context) ([]byte, error)
 	// onCompile is set for an upload, whose tenant pays for its compile.
 	onCompile func(time.Duration)
 	holders   atomic.Int32
@@ -40,7 +41,7 @@ type prepared struct {
 
 func (c *Catalog) newVersion(tenant string, stored plugins.Version) *Version {
 	v := &Version{Version: stored, Tenant: tenant, catalog: c}
-	v.wasm = func(ctx context.Context) ([]byte, error) { return c.control.File(ctx, tenant, stored.Module()) }
+	v.code = func(ctx context.Context) ([]byte, error) { return c.control.File(ctx, tenant, stored.Code()) }
 	v.holders.Store(1)
 	return v
 }
@@ -69,20 +70,11 @@ func (v *Version) Program(ctx context.Context) (*runtime.Program, error) {
 	if current != nil && current.memory == memory {
 		return current.Program, nil
 	}
-	var owner string // A tenant with no quota of memory may fill the host's.
-	if v.catalog.control.Roster.Get(v.Tenant).Quota.MemoryBytes > 0 {
-		owner = v.Tenant
+	source, err := v.source(ctx, memory)
+	if err != nil {
+		return nil, err
 	}
-	program, err := v.catalog.engine.Prepare(ctx, runtime.Source{
-		Owner: owner, OnCompile: v.onCompile,
-		Digest: v.Module().Digest,
-		Wasm:   v.wasm,
-		Limits: runtime.Limits{Memory: int64(memory)},
-		Reuse:  v.Manifest.Reuse,
-		// What a module draws at random while it initialises stays in its snapshot, so tenants share none.
-		Input: []byte(v.Tenant),
-		Init:  bindings.Init,
-	})
+	program, err := v.catalog.engine.Prepare(ctx, source)
 	if refused, ok := errors.AsType[*runtime.RefusedError](err); ok {
 		return nil, fault.New(fault.Invalid, "%s: %v", v.Manifest.Module, refused)
 	} else if err != nil {
@@ -92,6 +84,31 @@ func (v *Version) Program(ctx context.Context) (*runtime.Program, error) {
 		program.Close()
 	}
 	return v.program.Load().Program, nil
+}
+
+func (v *Version) source(ctx context.Context, memory plugins.Size) (runtime.Source, error) {
+	source := runtime.Source{
+		OnCompile: v.onCompile,
+		Digest:    v.Module().Digest,
+		Wasm:      v.code,
+		Limits:    runtime.Limits{Memory: int64(memory)},
+		Reuse:     v.Manifest.Reuse,
+		// What a module draws at random while it initialises stays in its snapshot, so tenants share none.
+		Input: []byte(v.Tenant),
+		Init:  bindings.Init,
+	}
+	// A tenant with no quota of memory may fill the host's.
+	if v.catalog.control.Roster.Get(v.Tenant).Quota.MemoryBytes > 0 {
+		source.Owner = v.Tenant
+	}
+	if !v.Manifest.IsScript() {
+		return source, nil
+	}
+	bundle, err := v.code(ctx)
+	if err == nil {
+		err = script.Load(&source, bundle)
+	}
+	return source, err
 }
 
 // handlers returns what a prepared reactor registered when it was initialised.

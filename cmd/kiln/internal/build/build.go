@@ -11,11 +11,12 @@ import (
 	"os/exec"
 	"runtime"
 
+	"github.com/kilnhost/kiln/internal/bundle"
 	"github.com/kilnhost/kiln/plugins"
 )
 
-// Plugin reads the manifest in folder, runs its build command if run is set, and gathers the files.
-// The command's output goes to progress.
+// Plugin reads the manifest in folder, runs its build command if run is set, and gathers the files,
+// with the bundle of a script. The command's output goes to progress.
 func Plugin(ctx context.Context, folder string, run bool, progress io.Writer) (*plugins.Upload, error) {
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file; name the folder that holds %s", folder, plugins.ManifestName)
@@ -40,7 +41,11 @@ func Plugin(ctx context.Context, folder string, run bool, progress io.Writer) (*
 			return nil, fmt.Errorf("the build command `%s` failed: %w", manifest.Build, err)
 		}
 	}
-	return plugins.Load(files)
+	upload, err := plugins.Load(files)
+	if err == nil && manifest.IsScript() {
+		upload.Files[plugins.BundleName], err = bundle.Folder(folder, manifest.Module)
+	}
+	return upload, err
 }
 
 func shell(ctx context.Context, command string) *exec.Cmd {

@@ -1,0 +1,87 @@
+// The conversions that every primitive shares.
+
+import { native, type Bytes } from "./native";
+
+/** Bytes or text, which are stored as they are, or any other value, which is stored as JSON. */
+export type Data = Bytes | number | boolean | object | null;
+
+export function toBytes(data: Data | undefined): Bytes {
+  if (data === undefined) return "";
+  if (typeof data === "string" || data instanceof ArrayBuffer || ArrayBuffer.isView(data)) return data;
+  if (data instanceof Promise) throw new TypeError("a promise cannot be stored; await it first");
+  return JSON.stringify(data);
+}
+
+interface Formats<T> {
+  text: string;
+  json: T;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+export type Format = keyof Formats<unknown>;
+
+export function parse(bytes: Uint8Array | null | undefined, format: Format = "text"): any {
+  if (format !== "text" && format !== "json" && format !== "bytes") throw new TypeError('the format must be "text", "json" or "bytes"');
+  if (!bytes || format === "bytes") return bytes ?? null;
+  const text = native.decode(bytes);
+  return format === "json" ? JSON.parse(text.replace(/^\uFEFF/, "")) : text;
+}
+
+/** Looks a value up, as text unless another format is named. A miss is null. */
+export interface Getter {
+  <F extends Format = "text">(key: string, format?: F): Promise<Formats<any>[F] | null>;
+  <T>(key: string, format: "json"): Promise<T | null>;
+}
+
+export function getter(get: (key: string) => Uint8Array | null | undefined): Getter {
+  return async (key: string, format?: Format) => parse(get(key), format);
+}
+
+/** Looks several values up, in order. */
+export function manyGetter(get: (keys: string[]) => Array<Uint8Array | null | undefined>) {
+  return async <F extends Format = "text">(keys: string[], format?: F): Promise<Array<Formats<any>[F] | null>> =>
+    get(keys).map((value) => parse(value, format));
+}
+
+/** Reads the bytes that an object carries. */
+export interface Readable {
+  text(): string;
+  json<T = any>(): T;
+}
+
+/** Returns a function that makes objects Readable, from one of their fields. */
+export function readable<Field extends string>(field: Field) {
+  type Carrier = Record<Field, Uint8Array>;
+  const methods = {
+    text(this: Carrier) { return parse(this[field]); },
+    json(this: Carrier) { return parse(this[field], "json"); },
+  };
+  return <T extends Carrier>(carrier: T): T & Readable => Object.setPrototypeOf(carrier, methods);
+}
+
+export const withPayload = readable("payload");
+export const withValue = readable("value");
+
+type Promised<T> = { [K in keyof T]: T[K] extends (...args: infer A) => infer R ? (...args: A) => Promise<R> : never };
+
+/** Returns raw functions as they are, but for answering with promises. */
+export function promised<T extends object, K extends keyof T>(functions: T, ...names: K[]): Promised<Pick<T, K>> {
+  const wrap = (call: any) => async (...args: unknown[]) => call(...args);
+  return Object.fromEntries(names.map((name) => [name, wrap(functions[name])])) as Promised<Pick<T, K>>;
+}
+
+export interface PageOptions {
+  /** From the page before. The last page's is empty. */
+  cursor?: string;
+  /** 100 unless given. */
+  limit?: number;
+}
+
+export interface ListOptions extends PageOptions {
+  prefix?: string;
+}
+
+export interface Expiry {
+  /** In milliseconds. */
+  ttl?: number;
+}
