@@ -23,7 +23,8 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	tenant := Start(t, host.Config{}).NewTenant(t)
+	h := Start(t, host.Config{})
+	tenant := h.NewTenant(t)
 	tenant.Change(`{"policy": {"allow_private": ["127.0.0.1/32"]}}`)
 	url := tenant.InstallScript("host/testdata/script")
 	expect := func(t *testing.T, got Response, want string) {
@@ -106,7 +107,7 @@ func TestScripts(t *testing.T) {
 
 	large := strings.Repeat("0123456789é", 200_000)
 	t.Run("bodies stream", func(t *testing.T) {
-		echo := Do(t, http.MethodPost, url+"/echo/a%2Fb?c=d", large)
+		echo := Do(t, http.MethodPost, h.GatewayURL+"/echo/a%2Fb?c=d", large, "Host", tenant.HostName("script"))
 		if echo.Status != http.StatusCreated || echo.Body != large || len(echo.Header["Set-Cookie"]) != 2 || !strings.HasSuffix(echo.Header.Get("X-Url"), "/echo/a%2Fb?c=d") {
 			t.Errorf("the echo is %d %v, of %d bytes", echo.Status, echo.Header, len(echo.Body))
 		}
@@ -134,7 +135,7 @@ func TestScripts(t *testing.T) {
 
 	t.Run("the client does not wait for waitUntil", func(t *testing.T) {
 		expect(t, Get(t, url+"/linger"), `"done"`)
-		Must(tenant.Set(t.Context(), kv.SetRequest{Key: "go"}))
+		Must(tenant.KV().Set(t.Context(), kv.SetRequest{Key: "go"}))
 		tenant.Logged("lingered")
 	})
 

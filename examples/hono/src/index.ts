@@ -39,7 +39,7 @@ app.get("/notes/:id", etag(), async (c) => {
 app.get("/words", async (c) => c.json({ words: Number(await c.env.kv.get("words")) }));
 
 export default {
-  fetch: app.fetch,
+  fetch: (request, env) => app.fetch(request, env),
 
   // The trigger is atomic, so the total counts each note once, however often this runs.
   async job(job, env) {

@@ -19,6 +19,9 @@ import (
 	"github.com/kilnhost/kiln/sdk"
 )
 
+// nativeStack outlasts the engine's own stack, whose overflow is an exception with a trace of the script.
+const nativeStack = 32 << 20
+
 var (
 	//go:embed engine/quickjs.wasm.gz
 	compressed []byte
@@ -63,6 +66,7 @@ func Load(source *runtime.Source, bundled []byte) error {
 	source.Input = slices.Concat(source.Input, first, end, sourceMap, end, code, end)
 	input := source.Input[own:]
 	source.Init = func(in *runtime.Instance) ([]byte, error) { return bindings.InitWith(in, input) }
+	source.Limits.Stack = nativeStack
 	source.Digest, _, _ = strings.Cut(checksums, " ")
 	// The engine's compile serves every tenant, so none pays for it.
 	source.Wasm, source.OnCompile = engine, nil
