@@ -21,6 +21,6 @@ func newCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&language, "lang", "go", "the plugin's language")
+	cmd.Flags().StringVar(&language, "lang", "go", "the plugin's language: "+scaffold.Languages())
 	return cmd
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kilnhost/kiln/sdk"
@@ -21,11 +23,26 @@ import (
 //go:embed all:templates
 var templates embed.FS
 
+// sdkCopy is an SDK's files, and the folder of a new plugin that they go into.
+type sdkCopy struct {
+	folder string
+	files  fs.FS
+}
+
+// languages has an entry for each folder of templates. Another file may add one from its init.
+var languages = map[string]sdkCopy{
+	"go": {"kiln-sdk/sdk/go", sdk.Go},
+}
+
+// Languages lists what Write has a template for.
+func Languages() string { return strings.Join(slices.Sorted(maps.Keys(languages)), ", ") }
+
 // Write makes a plugin in a folder that is new or empty, and returns its name. The SDK is copied
 // into it, so it builds with no network.
 func Write(folder, language string) (name string, err error) {
-	if language != "go" {
-		return "", fmt.Errorf("there is no template for --lang %s; use go, or deploy any WASI program with a kiln.toml", language)
+	kit, ok := languages[language]
+	if !ok {
+		return "", fmt.Errorf("there is no template for --lang %s; use one of %s, or deploy any WASI program with a kiln.toml", language, Languages())
 	}
 	absolute, err := filepath.Abs(folder)
 	if err != nil {
@@ -43,7 +60,7 @@ func Write(folder, language string) (name string, err error) {
 	if err := expand(folder, "templates/"+language, name); err != nil {
 		return "", err
 	}
-	return name, os.CopyFS(filepath.Join(folder, "kiln-sdk", "sdk", "go"), sdk.Go)
+	return name, os.CopyFS(filepath.Join(folder, kit.folder), kit.files)
 }
 
 func expand(folder, template, name string) error {
