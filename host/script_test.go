@@ -84,6 +84,7 @@ func TestScripts(t *testing.T) {
 			"crumbs":    {"limits.memory"},
 			"argument":  {"ttl must be a number of milliseconds", "faults.ts:28:"},
 			"option":    {"priority must be one of: normal high low"},
+			"undefined": {"a value of type undefined cannot be stored"},
 			"huge":      {"delta must be an integer that fits in 64 bits"},
 			"primitive": {"KilnError", "512", "faults.ts:31:"},
 		} {
@@ -125,7 +126,7 @@ func TestScripts(t *testing.T) {
 	})
 
 	t.Run("values cross unchanged", func(t *testing.T) {
-		expect(t, Get(t, url+"/values"), `["bigint","4611686018427387905",{"a":["é","\ud800"]},null,1,"not-found",5000,{"a":-1.5,"b":null,"c":"x"}]`)
+		expect(t, Get(t, url+"/values"), `[0,"bigint","4611686018427387905",{"a":["é","\ud800"]},null,1,"not-found",5000,{"a":-1.5,"b":null,"c":"x"}]`)
 	})
 
 	t.Run("console writes to the log", func(t *testing.T) {

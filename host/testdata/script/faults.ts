@@ -29,4 +29,5 @@ export const faults: Record<string, () => unknown> = {
   option: () => env.queue.enqueue("q", "", { priority: "urgent" as any }),
   huge: () => env.kv.increment("n", 2n ** 64n as any),
   primitive: () => env.kv.set("k".repeat(600), "v"),
+  undefined: () => env.kv.set("k", undefined as any),
 };

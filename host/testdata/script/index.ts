@@ -41,7 +41,7 @@ const routes: Record<string, (request: Request, context: RequestContext) => unkn
     }));
     await env.sql.transaction((tx) => tx.execute("WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < $1) INSERT INTO t SELECT n FROM s", 5000));
     return [
-      typeof await env.kv.increment("big"), await env.kv.get("big"), await env.kv.get("json", "json"), await env.kv.get("absent"),
+      (await env.blob.put("empty", null)).size, typeof await env.kv.increment("big"), await env.kv.get("big"), await env.kv.get("json", "json"), await env.kv.get("absent"),
       Math.round((expiresAt!.getTime() - Date.now()) / 60_000), await outcome(env.queue.status("q", "absent")),
       (await env.sql.query("SELECT n FROM t")).length, await env.sql.first("SELECT $1 AS a, $2 AS b, $3 AS c", -1.5, null, "x"),
     ];

@@ -1,5 +1,5 @@
 import * as raw from "./raw_gen";
-import { parse, promised, readable, toBytes, type Data, type Expiry, type Format, type PageOptions } from "./values";
+import { orEmpty, parse, promised, readable, type Data, type Expiry, type Format, type PageOptions } from "./values";
 
 const withData = readable("data");
 
@@ -8,7 +8,7 @@ export const auth = {
   ...promised(raw.auth, "hashPassword", "verifyPassword", "revokeSession", "revokeSessions", "verifyKey"),
 
   async createSession(subject: string, { data, idle = 0, ttl = 0 }: Expiry & { data?: Data; idle?: number } = {}) {
-    const { secret, session } = raw.auth.createSession(subject, toBytes(data), idle, ttl);
+    const { secret, session } = raw.auth.createSession(subject, orEmpty(data), idle, ttl);
     return { secret, session: withData(session) };
   },
   async validateSession(secret: string) {
@@ -26,7 +26,7 @@ export const auth = {
     return raw.auth.revokeKey(id, subject);
   },
   async createToken(purpose: string, payload?: Data, { ttl = 0 }: Expiry = {}) {
-    return raw.auth.createToken(purpose, toBytes(payload), ttl);
+    return raw.auth.createToken(purpose, orEmpty(payload), ttl);
   },
   /** Returns a one-time token's payload, to one caller only. */
   async consumeToken(purpose: string, secret: string, format?: Format) {

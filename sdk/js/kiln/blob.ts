@@ -50,10 +50,10 @@ function objectOf(info: raw.blob.Info, content: Response) {
 
 /** The tenant's objects. A write replaces an object whole or not at all. */
 export const blob = {
-  /** A stream may have any size. Anything else stops at 16 MiB. */
+  /** A stream may have any size. Anything else stops at 16 MiB. Null, as for a request with no body, is empty. */
   async put(key: string, body: Data | ReadableStream | Blob, options: PutOptions = {}) {
     if (body instanceof Blob) return describe(await putStream(key, body.stream(), { contentType: body.type, ...options }));
-    return describe(body instanceof ReadableStream ? await putStream(key, body, options) : raw.blob.put(target(key, options), toBytes(body)));
+    return describe(body instanceof ReadableStream ? await putStream(key, body, options) : raw.blob.put(target(key, options), toBytes(body === null ? "" : body)));
   },
   /** Returns an object, whose body can be read once, or null. A length of 0 is all the rest. */
   async get(key: string, { offset = 0, length = 0 } = {}) {

@@ -1,6 +1,6 @@
 import type { Input } from "./native";
 import * as raw from "./raw_gen";
-import { promised, toBytes, withPayload, type Data, type PageOptions } from "./values";
+import { orEmpty, promised, toBytes, withPayload, type Data, type PageOptions } from "./values";
 
 export type EnqueueOptions = Omit<Input<raw.queue.NewJob>, "queue" | "payload">;
 
@@ -11,11 +11,11 @@ export const queue = {
   ...promised(raw.queue, "snooze", "release", "cancel", "status", "stats"),
 
   async enqueue(queue: string, payload?: Data, options?: EnqueueOptions) {
-    return raw.queue.enqueue({ ...options, queue, payload: toBytes(payload) });
+    return raw.queue.enqueue({ ...options, queue, payload: orEmpty(payload) });
   },
   /** Adds jobs in one commit. A malformed job fails alone, and has an error in its place. */
   async enqueueMany(jobs: Array<EnqueueOptions & { queue: string; payload?: Data }>) {
-    return raw.queue.enqueueMany(jobs.map((job) => ({ ...job, payload: toBytes(job.payload) })))
+    return raw.queue.enqueueMany(jobs.map((job) => ({ ...job, payload: orEmpty(job.payload) })))
       .map((one) => (one.tag === "ok" ? { ...one.value, error: null } : { id: "", duplicate: false, error: one.value }));
   },
   /** Leases jobs. Each must be settled by its receipt, with ack, nack, snooze or release. */
@@ -27,7 +27,7 @@ export const queue = {
     return raw.queue.heartbeat(receipt, lease, optionalBytes(checkpoint), progress ?? null);
   },
   async ack(receipt: string, result?: Data) {
-    raw.queue.ack(receipt, toBytes(result));
+    raw.queue.ack(receipt, orEmpty(result));
   },
   async nack(receipt: string, reason: string, { delay, permanent = false }: { delay?: number; permanent?: boolean } = {}) {
     raw.queue.nack(receipt, reason, delay ?? null, permanent);
@@ -56,7 +56,7 @@ export const schedule = {
 
   /** Makes or replaces a schedule, which has either `cron` or `at`. */
   async set(name: string, definition: Omit<Input<raw.schedule.Definition>, "name" | "payload"> & { queue: string; payload?: Data }) {
-    return raw.schedule.set({ ...definition, name, payload: toBytes(definition.payload) });
+    return raw.schedule.set({ ...definition, name, payload: orEmpty(definition.payload) });
   },
   async list({ cursor = "", limit = 0 }: PageOptions = {}) {
     return raw.schedule.list(cursor, limit);

@@ -1,6 +1,6 @@
 import type { Input } from "./native";
 import * as raw from "./raw_gen";
-import { toBytes, type Data } from "./values";
+import { orEmpty, toBytes, type Data } from "./values";
 
 /** Any other object is sent as JSON text. An integer past 2^53 comes back as a bigint. */
 export type SqlValue = Data | bigint | Date;
@@ -60,7 +60,7 @@ function statements(transaction: number | null) {
 
 function transactionOf(handle: number) {
   const adding = (target: raw.sql.Target) => async (destination: string, event: OutboxEvent = {}) =>
-    raw.sql.addEvent(handle, { ...event, target, destination, payload: toBytes(event.payload) });
+    raw.sql.addEvent(handle, { ...event, target, destination, payload: orEmpty(event.payload) });
   return {
     ...statements(handle),
     /** Records a message in the inbox, and says whether this is the consumer's first time. */

@@ -1,6 +1,6 @@
 import type { Input } from "./native";
 import * as raw from "./raw_gen";
-import { promised, toBytes, withPayload, type Data, type PageOptions } from "./values";
+import { orEmpty, promised, withPayload, type Data, type PageOptions } from "./values";
 
 export type NewRecord = Omit<Input<raw.streams.NewRecord>, "payload"> & { payload?: Data };
 
@@ -19,7 +19,7 @@ export const streams = {
   },
   /** Returns the records' places, or none in an atomic call. */
   async append(name: string, records: NewRecord | NewRecord[]) {
-    return raw.streams.append(name, [records].flat().map((record) => ({ ...record, payload: toBytes(record.payload) })));
+    return raw.streams.append(name, [records].flat().map((record) => ({ ...record, payload: orEmpty(record.payload) })));
   },
   /** Reads without a group, from a cursor or else from a position. */
   async read(name: string, { start = "", cursor = "", max = 0, wait = 0 } = {}) {

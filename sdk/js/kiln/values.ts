@@ -5,11 +5,15 @@ import { native, type Bytes } from "./native";
 /** Bytes or text, which are stored as they are, or any other value, which is stored as JSON. */
 export type Data = Bytes | number | boolean | object | null;
 
-export function toBytes(data: Data | undefined): Bytes {
-  if (data === undefined) return "";
+/** Is toBytes for what may be left out, and is then empty. */
+export const orEmpty = (data: Data | void) => (data === undefined ? "" : toBytes(data));
+
+export function toBytes(data: Data): Bytes {
   if (typeof data === "string" || data instanceof ArrayBuffer || ArrayBuffer.isView(data)) return data;
   if (data instanceof Promise) throw new TypeError("a promise cannot be stored; await it first");
-  return JSON.stringify(data);
+  const json = JSON.stringify(data);
+  if (json === undefined) throw new TypeError(`a value of type ${typeof data} cannot be stored`);
+  return json;
 }
 
 interface Formats<T> {

@@ -6,7 +6,7 @@ import { native, type Input } from "../kiln/native";
 import { attempt } from "../kiln/queue";
 import type * as raw from "../kiln/raw_gen";
 import { recordsOf } from "../kiln/streams";
-import { toBytes, withPayload } from "../kiln/values";
+import { orEmpty, withPayload } from "../kiln/values";
 import { headline } from "./console";
 import { runToEnd } from "./loop";
 import { incomingRequest, respond } from "./serve";
@@ -89,7 +89,7 @@ export const served: raw.Exports = {
           await restorePayload(job);
           return plugin.job(attempt(job), env, context);
         });
-        return { tag: "done", value: toBytes(value ?? undefined) };
+        return { tag: "done", value: orEmpty(value) };
       } catch (error) {
         const delay = (error instanceof Snooze || error instanceof RetryAfter) ? Math.min(Math.max(Number(error.delay) || 0, 0), 1e12) : null;
         if (error instanceof Snooze) return { tag: "snooze", value: delay! };
