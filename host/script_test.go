@@ -31,9 +31,6 @@ func TestScripts(t *testing.T) {
 		t.Helper()
 		if got.Body != want {
 			t.Errorf("got %d %.500s\nwant %s", got.Status, got.Body, want)
-			if got.Status == http.StatusInternalServerError {
-				t.Log(tenant.Logged("Error").Message)
-			}
 		}
 	}
 
@@ -127,6 +124,12 @@ func TestScripts(t *testing.T) {
 
 	t.Run("values cross unchanged", func(t *testing.T) {
 		expect(t, Get(t, url+"/values"), `[0,"bigint","4611686018427387905",{"a":["é","\ud800"]},null,1,"not-found",5000,{"a":-1.5,"b":null,"c":"x"}]`)
+	})
+
+	t.Run("the SDK reaches every primitive", func(t *testing.T) {
+		if got := Must(tenant.Call(t.Context(), "script", 1, plugins.TrialRequest{HTTP: &plugins.TrialHTTP{Target: "/tour"}})); string(got.Body) != `"done"` {
+			t.Error(got.Error)
+		}
 	})
 
 	t.Run("console writes to the log", func(t *testing.T) {

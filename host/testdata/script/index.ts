@@ -2,6 +2,7 @@ import { env, KilnError, RetryAfter, Snooze, type Handlers, type Job, type Reque
 import { faults } from "./faults";
 // @ts-expect-error Node runs it too, so it has no types.
 import { observe } from "./platform.mjs";
+import { tour } from "./tour";
 
 const atStart = await new Promise<number>((resolve) => setTimeout(() => resolve(Math.random()), 1));
 let calls = 0;
@@ -10,6 +11,7 @@ const outcome = (work: Promise<unknown>) => work.catch((error) => (error instanc
 const text = async (url: string, init?: RequestInit) => (await fetch(url, init)).text();
 
 const routes: Record<string, (request: Request, context: RequestContext) => unknown> = {
+  tour,
   platform: observe,
   random: () => [Math.random(), crypto.randomUUID(), crypto.getRandomValues(new BigUint64Array(1)).join(), atStart, ++calls].join(" "),
   echo: (request) => new Response(request.body, { status: 201, headers: [["x-url", request.url], ["set-cookie", "a=1"], ["set-cookie", "b=2"]] }),
