@@ -1,6 +1,9 @@
 # Programs that tests and the linter need, and that the machine lacks, go into .tools.
 export PATH := $(PATH):$(subst $(eval) ,:,$(addprefix $(CURDIR)/.tools/,golangci-lint/bin wat2wasm/bin))
 
+# With the same flags, the linter, the binary and the guests share what they compile.
+export GOFLAGS := -trimpath $(shell go env GOFLAGS)
+
 # The race detector needs a C compiler; Kiln itself does not.
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
@@ -15,22 +18,23 @@ run: build
 test:
 	@scripts/tools.sh test
 	go test $(RACE) -timeout 25m ./...
-	cd bench && go vet ./... && go run . -quick
+	cd bench && CGO_ENABLED=0 go run . -quick
 	@scripts/tools.sh report
 
+lint: export CGO_ENABLED = 0
 lint:
 	@scripts/tools.sh lint
 	go vet ./...
 	GOOS=wasip1 GOARCH=wasm go vet ./sdk/go/... ./examples/...
 	golangci-lint run
 	GOOS=wasip1 GOARCH=wasm golangci-lint run ./sdk/go/... ./examples/...
-	cd bench && golangci-lint run --config ../.golangci.yml
+	cd bench && go vet ./... && golangci-lint run --config ../.golangci.yml
 
 generate:
 	go generate ./...
 
 bench:
-	cd bench && go run . $(if $(ONLY),-only $(ONLY)) -json ../.cache/bench.json
+	cd bench && CGO_ENABLED=0 go run . $(if $(ONLY),-only $(ONLY)) -json ../.cache/bench.json
 
 clean:
 	rm -rf bin dist .cache

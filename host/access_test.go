@@ -25,7 +25,7 @@ import (
 // routeTable has every operation of the API under the least role that may use it.
 var routeTable = map[tenants.Role]string{
 	tenants.RoleOperator: `
-		host-maintain secret-rotate audit-list-all usage-read-all token-create-operator token-list-operator token-revoke-operator
+		host-maintain host-advance-clock secret-rotate audit-list-all usage-read-all token-create-operator token-list-operator token-revoke-operator
 		tenant-create tenant-list tenant-update tenant-suspend tenant-resume tenant-delete
 		stream-bind sql-attach sql-detach outbox-attach outbox-detach`,
 	tenants.RoleAdmin: `

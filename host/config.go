@@ -8,10 +8,14 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/journal"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	sandbox "github.com/kilnhost/kiln/runtime"
 )
+
+// CallLevel is the level of the entries in which [Config.Observe] hears of calls. They are not stored.
+const CallLevel = journal.CallLevel
 
 // Config describes a host. Token and Backend.Store are required, and every other zero is a default.
 type Config struct {
@@ -55,6 +59,12 @@ type Config struct {
 	LogAge   time.Duration
 	LogBytes plugins.Size
 
+	// Observe, if set, hears of each guest's log entry as it is made, and of each call as it ends, in an entry
+	// of [CallLevel]. It runs on the call's goroutine.
+	Observe func(tenant string, entry plugins.LogEntry)
+	// TestClock lets the API move the clock of the store and of guests forward. The store must be memory.
+	TestClock bool
+
 	// Logger takes the host's own log. The default is [slog.Default].
 	Logger *slog.Logger
 }
@@ -82,6 +92,9 @@ func (c Config) WithDefaults() Config {
 func (c Config) check() error {
 	if c.Token == "" {
 		return errors.New("the host needs an operator's token")
+	}
+	if c.TestClock && c.Backend.Store != "memory:" {
+		return errors.New("a test clock needs the store memory:, because it would expire real data")
 	}
 	if min(c.Cores, c.Workers, c.MaxRequests, c.KeepVersions) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
 		return errors.New("a count, size or duration among the host's settings is negative")

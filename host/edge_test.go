@@ -283,3 +283,10 @@ func TestNothingOfASuspendedTenantAnswers(t *testing.T) {
 		return got.Status == 429 && got.Header.Get("Retry-After") != ""
 	})
 }
+
+func TestAnUnreadBodyDoesNotBreakTheNextRequest(t *testing.T) {
+	plugin := Start(t, host.Config{}).NewTenant(t).Install("app", probe(t), route)
+	for range 10 {
+		expect(t, Do(t, http.MethodPost, plugin+"/count", strings.Repeat("x", 200<<10)), 200, "1")
+	}
+}

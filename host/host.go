@@ -45,6 +45,7 @@ type Host struct {
 	calls          *call.Path
 	gateway, admin net.Listener
 	edge           edge
+	clock          testClock
 	// closers undo New, last first.
 	closers []func() error
 }
@@ -70,6 +71,9 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 
+	if config.TestClock {
+		config.Backend.Clock, config.Sandbox.Clock = h.clock.now, h.clock.now
+	}
 	config.Backend.PublicURL = h.GatewayURL()
 	config.Backend.Quota = func(tenant string, jobs, bytes int) error { return h.book.Of(tenant).AdmitData(jobs, bytes) }
 	if h.backend, err = primitives.Open(ctx, config.Backend); err != nil {
@@ -103,6 +107,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	h.closers = append(h.closers, h.catalog.Close)
 
 	h.journal = journal.New(h.control, config.Logger)
+	h.journal.Observe = config.Observe
 	h.journal.Quota = func(tenant string) int64 { return h.control.Roster.Get(tenant).Quota.LogBytesPerSecond }
 	h.calls = call.New(call.Config{
 		Backend: h.backend, Journal: h.journal, MaxTimeout: config.MaxTimeout, Outside: h.outside,
@@ -189,7 +194,7 @@ func (h *Host) Run(ctx context.Context) error {
 		return h.serve(late, h.admin, api.New(api.Config{
 			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},
 			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal,
-			Maintain: h.maintain, Draining: ctx.Done(), Logger: config.Logger,
+			Maintain: h.maintain, AdvanceClock: h.advanceClock, Draining: ctx.Done(), Logger: config.Logger,
 		}), adminDrain)
 	})
 	background(ctx, h.catalog.Run)

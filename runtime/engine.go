@@ -53,11 +53,16 @@ type Config struct {
 
 	// Imports is what guests can import, beside WASI preview 1.
 	Imports []Import
+	// Clock is what guests read as the time of day. It defaults to [time.Now].
+	Clock func() time.Time
 	// Logger defaults to none.
 	Logger *slog.Logger
 }
 
 func (c Config) withDefaults() (Config, error) {
+	if c.Clock == nil {
+		c.Clock = time.Now
+	}
 	if min(c.CacheSize, c.CompileMemory, c.MemoryBudget, int64(c.CompileTimeout), int64(c.IdleUnload)) < 0 {
 		return c, errors.New("a size or duration in the runtime's config is negative; use zero for the default")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -52,7 +53,9 @@ type guestContext struct {
 // systemView is the instance as WASI needs it.
 type systemView struct{ *Instance }
 
-func (v systemView) Block()           { v.turn.Block() }
+func (v systemView) Block()         { v.turn.Block() }
+func (v systemView) Now() time.Time { return v.engine.config.Clock() }
+
 func (v systemView) Monotonic() int64 { return v.engine.monotonic() + v.snapshot.clockAhead }
 func (v systemView) Unblock(ctx context.Context) error {
 	if err := v.turn.Unblock(ctx); err != nil {

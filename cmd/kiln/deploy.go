@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,7 @@ func (c *cli) deployCommand() *cobra.Command {
 		if inactive {
 			send = in.tenant.Upload
 		}
-		version, err := send(in.ctx, upload)
+		version, err := withProgress("Compiling", func() (plugins.Version, error) { return send(in.ctx, upload) })
 		if err != nil {
 			return err
 		}
@@ -37,16 +38,19 @@ func (c *cli) deployCommand() *cobra.Command {
 				version.Plugin, version.Number)
 		}
 		return in.say(version, "Deployed %s version %d%s", version.Plugin, version.Number,
-			triggers(version.Manifest, host.GatewayURL+"/"+in.tenantName+"/"+version.Plugin))
+			triggers(version.Manifest, host.GatewayURL, in.tenantName))
 	})
 	cmd.Flags().BoolVar(&inactive, "inactive", false, "store the version without switching to it")
 	cmd.Flags().BoolVar(&noBuild, "no-build", false, "upload the module as it is, without running the manifest's build command")
 	return cmd
 }
 
-func triggers(manifest *plugins.Manifest, url string) (lines string) {
+func triggers(manifest *plugins.Manifest, gatewayURL, tenant string) (lines string) {
 	for _, route := range manifest.HTTP {
-		lines += "\n  http   " + url + route.Path
+		lines += "\n  http   " + gatewayURL + "/" + tenant + "/" + manifest.Name + route.Path
+		if port, local := strings.CutPrefix(gatewayURL, "http://127.0.0.1:"); local {
+			lines += fmt.Sprintf("\n         http://%s.%s.localhost:%s%s", manifest.Name, tenant, port, route.Path)
+		}
 	}
 	for _, job := range manifest.Jobs {
 		lines += "\n  queue  " + job.Queue

@@ -59,7 +59,6 @@ func (c *cli) logsCommand() *cobra.Command {
 	return cmd
 }
 
-// logLine indents an entry's further lines, so that a guest cannot forge another entry.
 func logLine(entry plugins.LogEntry) string {
 	var line strings.Builder
 	fmt.Fprintf(&line, "%s %-5s %s@%d call=%s", entry.Time.UTC().Format("2006-01-02T15:04:05.000Z"),
@@ -67,7 +66,13 @@ func logLine(entry plugins.LogEntry) string {
 	if entry.Job != "" {
 		fmt.Fprintf(&line, " job=%s/%s", entry.Queue, entry.Job)
 	}
-	line.WriteString("  " + strings.TrimRight(entry.Message, "\n"))
+	return strings.ReplaceAll(line.String(), "\n", "\n    ") + "  " + logText(entry)
+}
+
+// logText indents an entry's further lines, so that a guest cannot forge another entry.
+func logText(entry plugins.LogEntry) string {
+	var line strings.Builder
+	line.WriteString(strings.TrimRight(entry.Message, "\n"))
 	for _, attr := range entry.Attrs {
 		fmt.Fprintf(&line, " %s=%q", attr.Key, attr.Value)
 	}

@@ -45,7 +45,7 @@ func rootCommand() *cobra.Command {
 	c := &cli{}
 	root := &cobra.Command{
 		Use:   "kiln",
-		Short: "Run WebAssembly as jobs and HTTP functions",
+		Short: "Run WebAssembly as jobs, HTTP functions and stream consumers",
 		Long: `Kiln runs WebAssembly as jobs and HTTP functions, and gives it a backend.
 
 Commands that talk to a host read KILN_URL, KILN_TOKEN and KILN_TENANT. Without
@@ -58,7 +58,7 @@ them they use the host that was started in this folder or one above it.`,
 	root.PersistentFlags().StringVar(&c.tenantName, "tenant", "", `the tenant to act on (default $KILN_TENANT, the token's own, or "default")`)
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")
 	root.AddCommand(
-		serveCommand(), compileCommand(), runCommand(), newCommand(),
+		serveCommand(), devCommand(), compileCommand(), runCommand(), newCommand(),
 		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(), c.usageCommand(),
 		c.tenantCommand(), c.tokenCommand(), c.auditCommand(), c.maintainCommand(), c.capabilitiesCommand(),
 		c.jobCommand(), c.queueCommand(), c.kvCommand(), c.streamCommand(), c.inboxCommand(),

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	goruntime "runtime"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -32,8 +33,12 @@ type serveOptions struct {
 	finishers []func(*host.Config) error
 }
 
+func newServeOptions() *serveOptions {
+	return &serveOptions{config: host.Config{Cores: goruntime.GOMAXPROCS(0)}.WithDefaults(), memoryBudget: 2 << 30, compileMemory: 2 << 30}
+}
+
 func serveCommand() *cobra.Command {
-	o := &serveOptions{config: host.Config{Cores: goruntime.GOMAXPROCS(0)}.WithDefaults(), memoryBudget: 2 << 30, compileMemory: 2 << 30}
+	o := newServeOptions()
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Run a host", Args: arguments,
 		Long: `Run a host until SIGINT or SIGTERM.
@@ -41,12 +46,14 @@ func serveCommand() *cobra.Command {
 Each flag has a variable: --max-body is KILN_MAX_BODY. The operator's token is
 KILN_ADMIN_TOKEN, or else is made at the first start and kept in DIR/admin-token.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := readEnvironment(cmd.LocalFlags()); err != nil {
-				return err
-			}
-			return o.serve(cmd.Context())
+			return o.serve(cmd, func(context.Context, *host.Host, string) {})
 		},
 	}
+	o.addFlags(cmd)
+	return cmd
+}
+
+func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &o.config
 	size := func(p *plugins.Size, name, usage string) { flags.Var(textFlag{p, "size"}, name, usage) }
 	flags.SortFlags = false
@@ -74,7 +81,7 @@ KILN_ADMIN_TOKEN, or else is made at the first start and kept in DIR/admin-token
 	size(&c.LogBytes, "guest-log-bytes", "how much of each tenant's guests' logs is kept")
 	flags.Var(textFlag{&o.logLevel, "level"}, "log-level", "the host's own log: debug, info, warn or error")
 	flags.StringVar(&o.logFormat, "log-format", "text", "the host's own log: text or json")
-	return cmd
+	flags.BoolVar(&c.TestClock, "test-clock", false, "let the API move the clock; for tests, with --store memory:")
 }
 
 // textFlag is a flag whose type parses itself.
@@ -103,7 +110,15 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
-func (o *serveOptions) serve(ctx context.Context) error {
+// serve runs a host, and a task beside it, until the command is interrupted.
+func (o *serveOptions) serve(cmd *cobra.Command, task func(ctx context.Context, h *host.Host, token string)) error {
+	if err := readEnvironment(cmd.LocalFlags()); err != nil {
+		return err
+	}
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
 	config, err := o.hostConfig()
 	if err != nil {
 		return err
@@ -119,6 +134,7 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	} else {
 		defer withdraw()
 	}
+	beside.Go(func() { task(ctx, h, config.Token) })
 	return h.Run(ctx)
 }
 

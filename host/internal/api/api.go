@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -32,7 +33,8 @@ type Config struct {
 	Calls   *call.Path
 	Journal *journal.Journal
 	// Maintain runs every sweep once.
-	Maintain func(context.Context) tenants.Maintenance
+	Maintain     func(context.Context) tenants.Maintenance
+	AdvanceClock func(context.Context, time.Duration) (time.Time, error)
 	// Draining is closed when the host begins to shut down.
 	Draining <-chan struct{}
 	Logger   *slog.Logger
@@ -61,6 +63,7 @@ func New(config Config) http.Handler {
 
 	a.probeRoutes(e)
 	a.operatorRoutes()
+	a.clockRoutes()
 	a.tenantRoutes()
 	a.tokenRoutes()
 	a.auditRoutes()

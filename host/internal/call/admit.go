@@ -2,6 +2,7 @@ package call
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -77,14 +78,19 @@ func (c *call) end(failure error) {
 	c.log.Close(failure)
 }
 
-// meteredExchange counts a response's body.
+// meteredExchange notes a response's status, and counts its body.
 type meteredExchange struct {
 	Exchange
-	bytes *int64
+	call *call
+}
+
+func (x meteredExchange) Respond(status int, header http.Header) error {
+	x.call.log.Status = status
+	return x.Exchange.Respond(status, header)
 }
 
 func (x meteredExchange) Write(p []byte) (int, error) {
 	n, err := x.Exchange.Write(p)
-	*x.bytes += int64(n)
+	x.call.egress += int64(n)
 	return n, err
 }

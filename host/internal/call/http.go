@@ -46,7 +46,7 @@ func (p *Path) HTTP(ctx context.Context, version *catalog.Version, request *Requ
 	}
 	deadline := c.deadline(version.Manifest.Limits.Timeout.Std())
 	exchange.SetDeadline(deadline)
-	exchange = meteredExchange{exchange, &c.egress}
+	exchange, c.log.Trigger, c.log.Subject = meteredExchange{exchange, c}, request.Method, request.Target
 	if request.Atomic {
 		return c.id, c.serveAtomically(ctx, deadline, request, exchange)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/host/internal/webhook"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -61,6 +62,9 @@ func (p *Path) attempt(ctx context.Context, version *catalog.Version, job *queue
 		}
 	}()
 	if err != nil {
+		return c.id, outcome, err
+	}
+	if job, err = webhook.Restore(ctx, c.scope.Tenant, job); err != nil {
 		return c.id, outcome, err
 	}
 	c.scope.Checkpoint = checkpoint

@@ -21,7 +21,7 @@ func (p *Path) Message(ctx context.Context, version *catalog.Version, message pu
 	}
 	defer leave()
 	c, err := p.begin(ctx, version, plugins.LogEntry{})
-	if err == nil {
+	if c.log.Trigger, c.log.Subject = "topic", message.Topic; err == nil {
 		err = c.runMessage(ctx, message)
 	}
 	c.end(err)

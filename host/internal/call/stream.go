@@ -30,6 +30,7 @@ func (p *Path) Stream(ctx context.Context, version *catalog.Version, tenant *pri
 		return fault.Wrap(fault.Unavailable, err, "the plugin cannot be started: %v", err)
 	}
 	c.use(tenant)
+	c.log.Trigger, c.log.Subject = "stream", batch.Stream
 	setback, err := c.runBatch(batch.Records[0].Context(ctx), c.deadline(timeout), batch)
 	if err != nil {
 		setback = &bindings.Setback{Err: err, At: -1}

@@ -122,6 +122,10 @@ func (x *exchange) Respond(status int, header http.Header) error {
 			out[name] = values
 		}
 	}
+	if x.rest != nil && x.r.ProtoMajor == 1 {
+		// If a full-duplex handler leaves some of the body unread, net/http breaks the connection's next request.
+		out.Set("Connection", "close")
+	}
 	if x.amend != nil {
 		x.amend(out)
 	}

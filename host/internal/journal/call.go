@@ -25,12 +25,17 @@ type CallLog struct {
 	bytes   int
 	dropped int
 
+	began time.Time
+
 	Stdout, Stderr Lines
+	// Trigger, Subject and Status say what the call was, as in GET, /orders and 200. A job's are in its origin.
+	Trigger, Subject string
+	Status           int
 }
 
 // Open starts the log of a call. Origin has the fields that all its entries share.
 func (l *CallLog) Open(journal *Journal, tenant string, origin plugins.LogEntry) {
-	*l = CallLog{journal: journal, tenant: tenant, origin: origin}
+	*l = CallLog{journal: journal, tenant: tenant, origin: origin, began: time.Now()}
 	l.Stdout = Lines{log: l, level: slog.LevelInfo}
 	l.Stderr = Lines{log: l, level: slog.LevelWarn}
 }
@@ -57,6 +62,29 @@ func (l *CallLog) Close(failure error) {
 	}
 	if failure != nil {
 		l.record(slog.LevelError, "call failed: "+failure.Error(), nil)
+	}
+	if l.journal.Observe != nil {
+		l.announce(failure)
+	}
+}
+
+// CallLevel is the level of the entry in which an observer hears of a call.
+const CallLevel = "call"
+
+func (l *CallLog) announce(failure error) {
+	entry, outcome := l.origin, "ok"
+	if entry.Job != "" {
+		l.Trigger, l.Subject = "job", entry.Queue+"/"+entry.Job
+	}
+	if failure != nil {
+		outcome = "failed"
+	} else if l.Status != 0 {
+		outcome = fmt.Sprint(l.Status)
+	}
+	entry.Time, entry.Level = time.Now(), CallLevel
+	entry.Message = fmt.Sprint(l.Trigger, " ", storable(l.Subject), " ", outcome, " in ", time.Since(l.began).Round(10*time.Microsecond))
+	if l.Trigger != "" {
+		l.journal.Observe(l.tenant, entry)
 	}
 }
 

@@ -42,6 +42,8 @@ type Journal struct {
 	drainedAt map[string]time.Time
 	// Quota returns how many bytes a tenant may log each second, or 0 for no limit. It is set before use.
 	Quota func(tenant string) int64
+	// Observe may be nil. It is set before use.
+	Observe func(tenant string, entry plugins.LogEntry)
 }
 
 type batch struct {
@@ -60,6 +62,9 @@ func New(store Store, logger *slog.Logger) *Journal {
 }
 
 func (j *Journal) add(tenant string, entry plugins.LogEntry) {
+	if j.Observe != nil {
+		j.Observe(tenant, entry)
+	}
 	j.mu.Lock()
 	b := j.pending[tenant]
 	if b == nil {

@@ -5,6 +5,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/kilnhost/kiln/primitives"
@@ -14,10 +17,12 @@ import (
 )
 
 const (
-	// spillKey is the entry of a job's metadata that names the blob with its payload. The SDKs know it.
+	// spillKey is the entry of a job's metadata that names the blob with its payload.
 	spillKey = "kiln-payload-blob"
 	// spillFolder starts the key of every such blob.
 	spillFolder = "_kiln/webhooks/"
+	// maxSpill is the size of the largest body that the gateway takes for a queue.
+	maxSpill = 32 << 20
 	// SpillGrace is how long after a blob was written its job may still be on its way.
 	SpillGrace = time.Hour
 )
@@ -43,6 +48,27 @@ func Enqueue(ctx context.Context, tenant *primitives.Tenant, job queue.EnqueueRe
 		_ = tenant.Blob().Delete(ctx, spill.Key) // Failing that, the sweep does it.
 	}
 	return result, err
+}
+
+// Restore returns a job with the payload that [Enqueue] put in a blob, or else the job as it is.
+func Restore(ctx context.Context, tenant *primitives.Tenant, job *queue.Job) (*queue.Job, error) {
+	key := job.Metadata[spillKey]
+	if !strings.HasPrefix(key, spillFolder) || len(job.Payload) > 0 {
+		return job, nil
+	}
+	reader, err := tenant.Blob().Open(ctx, blob.ReadRequest{Key: key})
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	if reader.Info.Size > maxSpill {
+		return nil, fault.New(fault.Limit, "blob %q is larger than any webhook's body", key)
+	}
+	whole := *job
+	whole.Payload, whole.Metadata = make([]byte, reader.Info.Size), maps.Clone(job.Metadata)
+	delete(whole.Metadata, spillKey)
+	_, err = io.ReadFull(reader, whole.Payload)
+	return &whole, err
 }
 
 // Sweep deletes the spilled payloads that were written before an instant, and that no job needs any more.

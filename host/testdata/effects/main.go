@@ -81,6 +81,8 @@ func obey(ctx context.Context, script string) (err error) {
 					sink += i * i
 				}
 			}
+		case "clock":
+			err = kv.Set(ctx, "clock", []byte(time.Now().Format(time.RFC3339)))
 		case "hoard":
 			sink += len(strings.Repeat("x", 64<<20))
 		case "wait":

@@ -19,7 +19,7 @@ const (
 func (s *State) now(clock uint64) (int64, error) {
 	switch clock {
 	case clockReal:
-		return time.Now().UnixNano(), nil
+		return s.Guest.Now().UnixNano(), nil
 	case clockMonotonic, clockProcess, clockThread:
 		return s.Guest.Monotonic(), nil
 	default:

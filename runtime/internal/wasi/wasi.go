@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"io"
 	"strconv"
+	"time"
 )
 
 // Module is the name that guests import from.
@@ -21,6 +22,8 @@ type Guest interface {
 	// Block and Unblock bracket a wait.
 	Block()
 	Unblock(context.Context) error
+	// Now reads the guest's real clock.
+	Now() time.Time
 	// Monotonic reads the guest's monotonic clock, in nanoseconds.
 	Monotonic() int64
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
@@ -26,6 +27,7 @@ func (g guest) Memory() []byte              { return g.memory }
 func (guest) Charge(int) error              { return nil }
 func (guest) Block()                        {}
 func (guest) Unblock(context.Context) error { return nil }
+func (guest) Now() time.Time                { return time.Now() }
 func (guest) Monotonic() int64              { return 1000 }
 
 func call(t *testing.T, s *wasi.State, name string, args ...uint64) (errno uint64) {

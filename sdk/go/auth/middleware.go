@@ -41,8 +41,8 @@ func KeyFrom(ctx context.Context) (key Key, ok bool) {
 	return key, ok
 }
 
-// Login starts a session and sets its cookie: HttpOnly, SameSite=Lax, for the plugin's own path, and
-// Secure if the client used HTTPS.
+// Login starts a session and sets its cookie: HttpOnly, SameSite=Lax, and Secure if the client used HTTPS.
+// Cookies work only under the plugin's own host name.
 func (s Sessions) Login(w http.ResponseWriter, r *http.Request, subject string, data []byte) (Session, error) {
 	secret, session, err := CreateSession(r.Context(), NewSession{Subject: subject, Data: data, Idle: s.Idle, TTL: s.TTL})
 	if err == nil {

@@ -102,9 +102,6 @@ func work(from raw.QueueJob, timeout time.Duration) raw.JobHandlerOutcome {
 		Attempt: int(from.Attempt), MaxAttempts: int(from.MaxAttempts), EnqueuedAt: from.EnqueuedAt, Checkpoint: from.Checkpoint,
 	}
 	err := guest.Call(timeout, func(ctx context.Context) error {
-		if err := job.restorePayload(); err != nil {
-			return err
-		}
 		for _, kind := range []string{job.Kind, ""} {
 			if handler := jobHandlers[jobRoute{job.Queue, kind}]; handler != nil {
 				return handler(ctx, job)
