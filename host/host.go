@@ -81,6 +81,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 	h.closers = append(h.closers, h.backend.Close)
 	h.control = control.New(h.backend.Store().(control.Store))
+	h.backend.BindSignatures(h.control.Roster.Incarnation)
 	if err := h.control.Roster.Sync(ctx); err != nil {
 		return fmt.Errorf("read the tenants: %w", err)
 	}
@@ -189,7 +190,9 @@ func (h *Host) Run(ctx context.Context) error {
 	background(ctx, func(ctx context.Context) {
 		scheduler.Run(ctx, scheduler.Config{Backend: h.backend, Logger: config.Logger})
 	})
-	background(ctx, func(ctx context.Context) { relay.Run(ctx, relay.Config{Backend: h.backend, Logger: config.Logger}) })
+	background(ctx, func(ctx context.Context) {
+		relay.Run(ctx, relay.Config{Backend: h.backend, Roster: h.control.Roster, Logger: config.Logger})
+	})
 	roles.Go(func() error {
 		return h.serve(late, h.admin, api.New(api.Config{
 			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},

@@ -113,6 +113,7 @@ func TestDeletingATenantEmptiesEveryTable(t *testing.T) {
 				t.Error("the store has a token's secret")
 			}
 
+			signed := downloadURL(t, doomed, "file")
 			Must(h.DeleteTenant(ctx, doomed.Name))
 			_, created := h.CreateTenant(ctx, doomed.Name)
 			_, resumed := h.ResumeTenant(ctx, doomed.Name)
@@ -146,6 +147,9 @@ func TestDeletingATenantEmptiesEveryTable(t *testing.T) {
 				t.Errorf("the new tenant sees %+v, and the operator %d entries", own.Entries, len(all.Entries))
 			}
 			expect(t, Get(t, doomed.URL("app")+"/count"), 404, "")
+			putBlob(t, doomed, "file", "", "the heir's")
+			expect(t, Get(t, signed), 403, "expired")
+			expect(t, Get(t, downloadURL(t, doomed, "file")), 200, "the heir's")
 		})
 	}
 }

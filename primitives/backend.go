@@ -224,6 +224,12 @@ func openStore(ctx context.Context, config Config) (driver.Store, error) {
 // Store returns the driver, for Kiln's own host. It is no part of the compatible API.
 func (b *Backend) Store() driver.Store { return b.store }
 
+// BindSignatures ties each signed URL to its tenant's incarnation, so that it is no use under a later
+// tenant of the same name. It is for Kiln's own host, before it serves, and no part of the compatible API.
+func (b *Backend) BindSignatures(incarnation func(tenant string) int64) {
+	b.env.Signer.Incarnation = incarnation
+}
+
 // Limits returns the limits that are in effect.
 func (b *Backend) Limits() Limits { return b.limits }
 

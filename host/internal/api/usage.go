@@ -18,6 +18,10 @@ func (a *api) usageRoutes() {
 			OfTenant
 			Body tenants.UsageQuery
 		}) (tenants.UsagePage, error) {
+			// Earlier hours are those of a tenant that had the name before.
+			if created := a.Control.Roster.Get(in.Tenant).CreatedAt; caller(ctx).Role != roleOperator && in.Body.From.Before(created) {
+				in.Body.From = created
+			}
 			return read(ctx, in.Tenant, in.Body)
 		})
 	register(a, route{id: "usage-read-all", method: http.MethodPost, path: "/v1/usage/read", role: roleOperator, summary: "Read every tenant's usage"},

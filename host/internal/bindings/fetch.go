@@ -28,6 +28,11 @@ func (h fetchHost) Start(ctx context.Context, from fetchRequest) (uint32, error)
 	if h.Outside.Reach == nil {
 		return 0, fault.New(fault.NotConfigured, "outbound HTTP needs a host; run this program with `kiln deploy`")
 	}
+	if h.Permit != nil {
+		if err := h.Permit(""); err != nil {
+			return 0, err
+		}
+	}
 	request, size, err := from.request()
 	if err != nil {
 		return 0, err

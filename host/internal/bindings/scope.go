@@ -27,7 +27,8 @@ type Scope struct {
 	Atomic interface {
 		AfterCommit(bytes int, effect func(context.Context) error) error
 	}
-	// Permit is asked before each use of a primitive, such as "kv" or "queue". Nil permits all.
+	// Permit is asked before each use of a primitive, such as "kv" or "queue", and with "" before an
+	// outbound request, which needs no grant. Nil permits all.
 	Permit func(primitive string) error
 	// Log receives the guest's log lines, which it must bound. Nil drops them.
 	Log func(level slog.Level, message string, attrs []Attr)

@@ -50,9 +50,9 @@ func (c *call) permit(primitive string) error {
 	switch c.hostCalls++; {
 	case tenant.State != tenants.Active:
 		return fault.New(fault.Denied, "the tenant is %s", tenant.State)
-	case grants != nil && !slices.Contains(grants, primitive):
+	case primitive != "" && grants != nil && !slices.Contains(grants, primitive):
 		return fault.New(fault.Denied, "the plugin may not use %s; add %[1]q to grants in kiln.toml", primitive)
-	case !tenant.Policy.Allows(primitive):
+	case primitive != "" && !tenant.Policy.Allows(primitive):
 		return fault.New(fault.Denied, "the operator's policy does not let this tenant use %s", primitive)
 	case tenant.Quota.HostCallsPerCall > 0 && c.hostCalls > tenant.Quota.HostCallsPerCall:
 		return fault.New(fault.Limit, "the call has used its quota of %d host functions; use batches, or split the work", tenant.Quota.HostCallsPerCall)

@@ -119,3 +119,20 @@ func TestRowsThatATriggerAddsAreRelayed(t *testing.T) {
 		return len(hosttest.Must(tenant.Queue().Dequeue(t.Context(), queue.DequeueRequest{Queue: "news"})).Jobs) == 1
 	})
 }
+
+func TestAnOutboxWaitsWhileItsTenantIsSuspended(t *testing.T) {
+	h := hosttest.Start(t, host.Config{})
+	suspended, active := h.NewTenant(t), h.NewTenant(t)
+	hosttest.Must(h.SuspendTenant(t.Context(), suspended.Name))
+	for _, tenant := range []*hosttest.Tenant{suspended, active} {
+		if err := tenant.SQL().ExecuteScript(t.Context(), sqldb.Script{SQL: hosttest.Must(outbox.Schema("sqlite")) + addEvents}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	oneJobEach(t, active, "")
+	if status := hosttest.Must(suspended.Outbox().Status(t.Context(), outbox.StatusRequest{})); status.Pending != events {
+		t.Errorf("got %+v", status)
+	}
+	hosttest.Must(h.ResumeTenant(t.Context(), suspended.Name))
+	oneJobEach(t, suspended, "")
+}

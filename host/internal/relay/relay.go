@@ -8,9 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/outbox"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 const (
@@ -26,6 +28,7 @@ const (
 // Config is what a relay needs.
 type Config struct {
 	Backend *primitives.Backend
+	Roster  *control.Roster
 	Logger  *slog.Logger
 }
 
@@ -108,6 +111,10 @@ func (r *relay) keepListing(ctx context.Context, directory outbox.Directory) {
 
 // round logs once when an outbox begins to fail, and once when it works again.
 func (r *relay) round(ctx context.Context, name driver.DatabaseName) {
+	if state := r.Roster.Get(name.Tenant).State; state == tenants.Suspended || state == tenants.Deleting {
+		r.update(func(now time.Time) { r.timetable.postpone(name, now) })
+		return
+	}
 	tenant := r.Backend.Tenant(name.Tenant)
 	round, err := tenant.Outbox().Relay(ctx, name.Source, func(ctx context.Context, event outbox.Event) error { return deliver(ctx, tenant, event) })
 	if ctx.Err() != nil {

@@ -73,6 +73,12 @@ func (t timetable) start(now time.Time, room int) (due []driver.DatabaseName, wa
 	return due, wait
 }
 
+// postpone ends a round that did not look.
+func (t timetable) postpone(name driver.DatabaseName, now time.Time) {
+	t[name].running = false
+	t[name].by(now.Add(unlikelyWait))
+}
+
 // finish sets the next look, and reports whether the outbox has just begun or ceased to fail.
 func (t timetable) finish(name driver.DatabaseName, round outbox.Round, err error, now time.Time) (turned bool) {
 	e, longest := t[name], ownWait

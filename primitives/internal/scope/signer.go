@@ -15,18 +15,28 @@ import (
 type Signer struct {
 	Key   []byte
 	Clock func() time.Time
+	// Incarnation tells a tenant from others that have had its name. It may be nil, and 0 is unknown.
+	Incarnation func(tenant string) int64
+}
+
+func (s *Signer) incarnation(tenant string) int64 {
+	if s.Incarnation == nil {
+		return 0
+	}
+	return s.Incarnation(tenant)
 }
 
 type signed struct {
 	Tenant string `json:"t"`
 	// Expires is in milliseconds since 1970.
-	Expires int64 `json:"e"`
-	Claims  any   `json:"c"`
+	Expires     int64 `json:"e"`
+	Claims      any   `json:"c"`
+	Incarnation int64 `json:"i,omitempty"`
 }
 
 // Sign returns a token that is safe in a URL. Its claims are JSON, and its bearer can read them.
 func (s *Signer) Sign(purpose, tenant string, expires time.Time, claims any) (string, error) {
-	body, err := json.Marshal(signed{tenant, expires.UnixMilli(), claims})
+	body, err := json.Marshal(signed{tenant, expires.UnixMilli(), claims, s.incarnation(tenant)})
 	return s.seal(purpose, base64.RawURLEncoding.EncodeToString(body)), err
 }
 
@@ -47,7 +57,9 @@ func (s *Signer) Verify(purpose, token string, claims any) (tenant string, expir
 	if err := json.Unmarshal(decoded, &content); err != nil {
 		return "", expires, err
 	}
-	if expires = time.UnixMilli(content.Expires); !s.Clock().Before(expires) {
+	now := s.incarnation(content.Tenant)
+	replaced := now != 0 && content.Incarnation != 0 && content.Incarnation != now
+	if expires = time.UnixMilli(content.Expires); replaced || !s.Clock().Before(expires) {
 		return "", expires, fault.New(fault.Denied, "the URL has expired; ask for a new one")
 	}
 	return content.Tenant, expires, nil
