@@ -22,7 +22,7 @@ import (
 // compilerArgument makes this program a compiler child.
 const compilerArgument = "compile"
 
-func rows() []row { return slices.Concat(sandboxRows(), []row{blobMemoryRow()}, fairnessRows()) }
+func rows() []row { return slices.Concat(sandboxRows(), []row{blobMemoryRow(), languagesRow()}, fairnessRows()) }
 
 func main() {
 	if len(os.Args) == 2 && os.Args[1] == compilerArgument {

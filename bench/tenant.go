@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/kilnhost/kiln/client"
@@ -88,7 +89,9 @@ func (h *host) url(t tenant) (string, error) {
 // errRefused is a request that was over its tenant's quota.
 var errRefused = errors.New("the request was refused with 429")
 
-func hello(ctx context.Context, url string) error {
+func hello(ctx context.Context, url string) error { return expectText(ctx, url, "hello") }
+
+func expectText(ctx context.Context, url, start string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
@@ -101,7 +104,7 @@ func hello(ctx context.Context, url string) error {
 	body, err := io.ReadAll(response.Body)
 	if response.StatusCode == http.StatusTooManyRequests {
 		return errRefused
-	} else if err == nil && string(body) != "hello" {
+	} else if err == nil && !strings.HasPrefix(string(body), start) {
 		err = fmt.Errorf("%s answered %s: %s", url, response.Status, body)
 	}
 	return err

@@ -298,6 +298,9 @@ func TestEveryHostFunctionAcrossTenantsGrantsAndAtomicCalls(t *testing.T) {
 
 			var asked []string
 			got := try(t, guest, &bindings.Scope{Tenant: owner, Permit: func(grant string) error {
+				if grant == "" { // An outbound request, which allow_hosts governs.
+					return nil
+				}
 				asked = append(asked, grant)
 				return fault.New(fault.Denied, "not granted")
 			}}, f, u.args, gifts)
