@@ -7,7 +7,7 @@ export GOFLAGS := -trimpath $(shell go env GOFLAGS)
 # The race detector needs a C compiler; Kiln itself does not.
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: build run test lint generate bench clean
+.PHONY: build run test lint generate engine bench clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/kiln ./cmd/kiln
@@ -29,6 +29,10 @@ lint:
 	golangci-lint run
 	GOOS=wasip1 GOARCH=wasm golangci-lint run ./sdk/go/... ./examples/...
 	cd bench && go vet ./... && golangci-lint run --config ../.golangci.yml
+	npm ci --prefix sdk/js --ignore-scripts && npm ci --prefix examples/hono --ignore-scripts && npm --prefix sdk/js run -s check
+
+engine:
+	host/internal/script/engine/build.sh
 
 generate:
 	go generate ./...

@@ -22,7 +22,8 @@ type Config struct {
 	// Backend names the store and sets the primitives' limits.
 	Backend primitives.Config
 	// Sandbox sets up the engine. The host provides its Imports. Without a Compiler, modules compile
-	// in this process with no limit on time or memory: set one before you take strangers' uploads.
+	// in this process with no limit on time or memory: set one, whose child calls [CompilerMain], before you
+	// take strangers' uploads.
 	Sandbox sandbox.Config
 	// Token is the operator's, for the API.
 	Token string

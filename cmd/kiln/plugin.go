@@ -25,7 +25,7 @@ func (c *cli) pluginCommand() *cobra.Command {
 				page, err := in.tenant.Versions(in.ctx, in.args[0], cursor)
 				return page.Versions, page.Cursor, err
 			}, "VERSION ACTIVE CANARY CREATED MODULE", func(v plugins.Version) []any {
-				return []any{v.Number, v.Active, either(v.CanaryPercent > 0, fmt.Sprint(v.CanaryPercent, "%"), ""), v.CreatedAt, fmt.Sprintf("%.12s", v.Module().Digest)}
+				return []any{v.Number, v.Active, either(v.CanaryPercent > 0, fmt.Sprint(v.CanaryPercent, "%"), ""), v.CreatedAt, fmt.Sprintf("%.12s", v.Code().Digest)}
 			})
 		}),
 		c.verb("activate PLUGIN VERSION", "Switch to a stored version, newer or older", func(in *invocation) error {

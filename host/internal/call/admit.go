@@ -50,6 +50,8 @@ func (c *call) permit(primitive string) error {
 	switch c.hostCalls++; {
 	case tenant.State != tenants.Active:
 		return fault.New(fault.Denied, "the tenant is %s", tenant.State)
+	case c.tenant.Name != "" && !c.tenant.CreatedAt.Equal(tenant.CreatedAt):
+		return fault.New(fault.Denied, "the tenant is deleted") // And its name is another's.
 	case primitive != "" && grants != nil && !slices.Contains(grants, primitive):
 		return fault.New(fault.Denied, "the plugin may not use %s; add %[1]q to grants in kiln.toml", primitive)
 	case primitive != "" && !tenant.Policy.Allows(primitive):

@@ -21,6 +21,7 @@ import (
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/auth"
 	"github.com/kilnhost/kiln/runtime"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // ErrTimeout is in the chain of the error of a call that was stopped at its deadline.
@@ -60,6 +61,8 @@ type call struct {
 	sandbox runtime.Call
 	path    *Path
 	account *quota.Account
+	// tenant is as it was when the call began.
+	tenant *tenants.Tenant
 	// hostCalls counts uses of primitives, and egress the bytes of the response.
 	hostCalls, egress int64
 }
@@ -69,6 +72,7 @@ type call struct {
 func (p *Path) begin(ctx context.Context, version *catalog.Version, origin plugins.LogEntry) (c *call, err error) {
 	c = &call{id: newID(), version: version, path: p, account: p.Account(version.Tenant)}
 	tenant := c.account.Tenant()
+	c.tenant = tenant
 	c.turn = p.config.CPU.Turn(version.Tenant, tenant.Weight, tenant.Quota.CPUPerCall.Std())
 	origin.Plugin, origin.Version, origin.Call = version.Plugin, version.Number, c.id
 	c.log.Open(p.config.Journal, version.Tenant, origin)
