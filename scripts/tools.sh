@@ -19,6 +19,7 @@ valkey-server|valkey-server|valkey-server||the tests of streams on Valkey
 kcat||kcat||the check of Kafka topics against kcat
 wat2wasm|wabt|wabt||the tests with handwritten modules
 jco|||@bytecodealliance/jco@1.42.0|the check of the WIT against jco
+wasm-cargo||||the tests of the Rust and C SDKs
 '
 
 have() {
@@ -46,28 +47,55 @@ from_npm() {
 	npm install --prefix "$tools/$1" --ignore-scripts --no-audit --no-fund "$2"
 }
 
-# from_debian unpacks packages and their missing dependencies, which needs no root.
-from_debian() (
-	[ -n "$2" ] && command -v apt-get >/dev/null || return 1
+# open_debian fetches Debian's package lists into $root, which needs no privileges.
+open_debian() {
+	command -v apt-get >/dev/null || return 1
 	root=$tools/$1/root
 	mkdir -p "$root/lists/partial" "$root/archives/partial" "$tools/$1/bin"
-	apt=(apt-get -qq -o "Dir::State::Lists=$root/lists" -o "Dir::Cache=$root" -o Debug::NoLocking=1)
-	"${apt[@]}" update && "${apt[@]}" install --yes --download-only --no-install-recommends "$2" || return 1
+	apt=(-o "Dir::State::Lists=$root/lists" -o "Dir::Cache=$root" -o Debug::NoLocking=1)
+	apt-get -qq "${apt[@]}" update
+}
+
+# unpack puts packages and their missing dependencies under $root.
+unpack() {
+	apt-get -qq "${apt[@]}" install --yes --download-only --no-install-recommends "$@" || return 1
 	for package in "$root"/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
 	rm -rf "$root/lists" "$root/archives" "$root"/*.bin
 	libraries=$(printf '%s:' "$root"/usr/lib/*-linux-* "$root"/lib/*-linux-*)
+}
+
+# wrap writes the script $1, which runs the rest of its arguments with the libraries that were unpacked.
+wrap() {
+	printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec %s"$@"\n' "${libraries%:}" "$(printf '"%s" ' "${@:2}")" >"$1"
+	chmod +x "$1"
+}
+
+from_debian() (
+	[ -n "$2" ] && open_debian "$1" && unpack "$2" || return 1
 	for program in "$root"/usr/bin/"$1" "$root"/usr/sbin/"$1" "$root"/usr/lib/postgresql/*/bin/*; do
-		[ -x "$program" ] || continue
-		printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "${libraries%:}" "$program" >"$tools/$1/bin/${program##*/}"
-		chmod +x "$tools/$1/bin/${program##*/}"
+		[ ! -x "$program" ] || wrap "$tools/$1/bin/${program##*/}" "$program"
 	done
+)
+
+# Debian's clang and rustc share one LLVM, and come with the libraries for every WebAssembly target that we
+# support. They get names of their own, because a machine's usual compilers seldom have those libraries.
+wasm_compilers() (
+	[ "$1" = wasm-cargo ] && open_debian "$1" || return 1
+	llvm=$(apt-cache "${apt[@]}" depends clang | sed -n 's/.*Depends: clang-//p')
+	# The machine may have some of these, but a compiler finds its parts only beside itself.
+	unpack --reinstall "clang-$llvm" "lld-$llvm" "libclang-common-$llvm-dev" "libclang-rt-$llvm-dev-wasm32" \
+		wasi-libc rustc cargo libstd-rust-dev-wasm32 || return 1
+	bin=$root/usr/lib/llvm-$llvm/bin
+	wrap "$tools/$1/bin/wasm-clang" "$bin/clang" "--sysroot=$root/usr"
+	wrap "$tools/$1/bin/wasm-rustc" "$root/usr/bin/rustc" "--sysroot=$root/usr" "-Clinker=$bin/lld" "-L$root/usr/lib/wasm32-wasi"
+	wrap "$tools/$1/bin/wasm-cargo" env "RUSTC=$tools/$1/bin/wasm-rustc" "$root/usr/bin/cargo"
 )
 
 install() {
 	have "$1" && return
 	echo "Installing $1 into .tools"
 	mkdir -p "$tools"
-	{ from_conda "$1" "$2" || from_npm "$1" "$4" || from_debian "$1" "$3"; } </dev/null >"$tools/$1.log" 2>&1 && have "$1"
+	{ wasm_compilers "$1" || from_conda "$1" "$2" || from_npm "$1" "$4" || from_debian "$1" "$3"; } </dev/null >"$tools/$1.log" 2>&1 && have "$1"
 }
 
 case ${1:-} in

@@ -14,10 +14,10 @@ var embedded embed.FS
 
 // Go holds the Go SDK without its tests. Its root is the package path
 // github.com/kilnhost/kiln/sdk/go, so it has "kiln", "kv" and so on at the top. It has no go.mod.
-var Go fs.FS = withoutTests{sub("go")}
+var Go fs.FS = withoutTests{sub(embedded, "go")}
 
-func sub(dir string) fs.FS {
-	files, err := fs.Sub(embedded, dir)
+func sub(tree fs.FS, dir string) fs.FS {
+	files, err := fs.Sub(tree, dir)
 	if err != nil {
 		panic(err) // dir is a constant
 	}

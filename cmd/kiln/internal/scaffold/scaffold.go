@@ -31,7 +31,9 @@ type sdkCopy struct {
 
 // languages has an entry for each folder of templates. Another file may add one from its init.
 var languages = map[string]sdkCopy{
-	"go": {"kiln-sdk/sdk/go", sdk.Go},
+	"go":   {"kiln-sdk/sdk/go", sdk.Go},
+	"rust": {"kiln-sdk", sdk.Rust},
+	"c":    {"kiln-sdk", sdk.C},
 }
 
 // Languages lists what Write has a template for.
