@@ -86,7 +86,7 @@ wasm_compilers() (
 	unpack --reinstall "clang-$llvm" "lld-$llvm" "libclang-common-$llvm-dev" "libclang-rt-$llvm-dev-wasm32" \
 		wasi-libc rustc cargo libstd-rust-dev-wasm32 || return 1
 	bin=$root/usr/lib/llvm-$llvm/bin
-	wrap "$tools/$1/bin/wasm-clang" "$bin/clang" "--sysroot=$root/usr"
+	wrap "$tools/$1/bin/wasm-clang" "$bin/clang" "--sysroot=$root/usr" "-B$root/usr/bin"
 	wrap "$tools/$1/bin/wasm-rustc" "$root/usr/bin/rustc" "--sysroot=$root/usr" "-Clinker=$bin/lld" "-L$root/usr/lib/wasm32-wasi"
 	wrap "$tools/$1/bin/wasm-cargo" env "RUSTC=$tools/$1/bin/wasm-rustc" "$root/usr/bin/cargo"
 )
