@@ -79,6 +79,15 @@ func (p project) passesTheScenario(module, panicked string) {
 			t.Errorf("%s failed with %q, want %s", target, got, want)
 		}
 	}
+	for payload, want := range map[string]string{"job": "noted", "snooze": "the handler snoozed the job for 1m30s"} {
+		got := Must(tenant.Call(t.Context(), "scenario", 1, plugins.TrialRequest{Job: &plugins.TrialJob{Queue: "work", Payload: []byte(payload)}}))
+		if string(got.Body)+got.Error != want {
+			t.Errorf("the job %q ended as %+v", payload, got)
+		}
+	}
+	if got := Get(t, tenant.URL("scenario")+"/cases").Body; got != "2 1 3" {
+		t.Errorf("/cases counted %q jobs, dead jobs and trimmed records", got)
+	}
 	if got := Get(t, tenant.URL("scenario")+"/pieces?a=b?c"); got.Body != "one two" || got.Header.Get("X-Query") != "a=b?c" {
 		t.Errorf("/pieces answered %+v", got)
 	}

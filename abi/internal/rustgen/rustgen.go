@@ -70,7 +70,7 @@ func (m module) imported(f *wit.Func) {
 	m.Line("")
 	m.Doc(f.Doc)
 	m.Line("pub fn %s(%s) -> %s {", ident(f.Name), strings.Join(params, ", "), m.owned(f.Result))
-	m.Line("#[link(wasm_import_module = %q)]\nextern \"C\" {\n#[link_name = %q]\nfn import(%s);\n}", f.Owner.ID(), f.Name, coreParameters(signature))
+	m.Line("import!(%q, %q, fn import(%s));", f.Owner.ID(), f.Name, coreParameters(signature))
 	m.Line("let mut flat = [0u64; %d];\nunsafe {", len(signature.Params))
 	if signature.ParamsInMemory {
 		m.Line("let params = allocate(%d);\nflat[0] = params as u64;", layout.Size)

@@ -241,3 +241,19 @@ macro_rules! record {
         }
     };
 }
+
+/// Declares a function of the host. A native build must not link names such as `write` to the C library's.
+macro_rules! import {
+    ($module:literal, $name:literal, fn $function:ident($($param:ident: $type:ty),*) $(-> $result:ty)?) => {
+        #[cfg(target_arch = "wasm32")]
+        #[link(wasm_import_module = $module)]
+        extern "C" {
+            #[link_name = $name]
+            fn $function($($param: $type),*) $(-> $result)?;
+        }
+        #[cfg(not(target_arch = "wasm32"))]
+        unsafe fn $function($(_: $type),*) $(-> $result)? {
+            panic!("{} of {} works only in a plugin that Kiln runs", $name, $module)
+        }
+    };
+}

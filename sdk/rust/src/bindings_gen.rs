@@ -74,11 +74,7 @@ pub mod auth {
 
     /// Returns a salted Argon2id hash, as a PHC string. It needs no store.
     pub fn hash_password(password: impl AsRef<[u8]>) -> Result<String, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "hash-password"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "hash-password", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             password.as_ref().lower(&mut flat[0..]);
@@ -91,11 +87,7 @@ pub mod auth {
 
     /// Checks a password. The empty hash, for an unknown user, never matches and takes as long as a real one.
     pub fn verify_password(password: impl AsRef<[u8]>, hash: &str) -> Result<Verdict, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "verify-password"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "verify-password", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             password.as_ref().lower(&mut flat[0..]);
@@ -109,11 +101,7 @@ pub mod auth {
 
     /// Starts a session that ends after `idle` without use, or after `ttl`. Zeros are 30 minutes and 12 hours.
     pub fn create_session(subject: &str, data: impl AsRef<[u8]>, idle: std::time::Duration, ttl: std::time::Duration) -> Result<NewSession, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "create-session"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u64, p6: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "create-session", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u64, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             subject.lower(&mut flat[0..]);
@@ -129,11 +117,7 @@ pub mod auth {
 
     /// Looks a session up, and restarts its idle time.
     pub fn validate_session(secret: &str) -> Result<Option<Session>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "validate-session"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "validate-session", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             secret.lower(&mut flat[0..]);
@@ -146,11 +130,7 @@ pub mod auth {
 
     /// Ends a session, and returns whether it was valid.
     pub fn revoke_session(secret: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "revoke-session"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "revoke-session", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             secret.lower(&mut flat[0..]);
@@ -163,11 +143,7 @@ pub mod auth {
 
     /// Ends all of a subject's sessions, and returns how many.
     pub fn revoke_sessions(subject: &str) -> Result<i64, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "revoke-sessions"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "revoke-sessions", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             subject.lower(&mut flat[0..]);
@@ -180,11 +156,7 @@ pub mod auth {
 
     /// Makes an API key that expires after `ttl`, or never if that is 0.
     pub fn create_key(subject: &str, name: &str, scopes: &[&str], ttl: std::time::Duration) -> Result<NewKey, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "create-key"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "create-key", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32));
         let mut flat = [0u64; 8];
         unsafe {
             subject.lower(&mut flat[0..]);
@@ -200,11 +172,7 @@ pub mod auth {
 
     /// Looks a key up. Its scopes are the caller's to check.
     pub fn verify_key(secret: &str) -> Result<Option<Key>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "verify-key"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "verify-key", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             secret.lower(&mut flat[0..]);
@@ -217,11 +185,7 @@ pub mod auth {
 
     /// Lists a subject's keys, or all for the empty subject, in the order of their ids. A limit of 0 is 100.
     pub fn list_keys(subject: &str, cursor: &str, limit: i32) -> Result<KeyPage, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "list-keys"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "list-keys", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             subject.lower(&mut flat[0..]);
@@ -236,11 +200,7 @@ pub mod auth {
 
     /// Ends a key if it is the subject's, or anyone's for the empty subject, and returns whether it did.
     pub fn revoke_key(id: &str, subject: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "revoke-key"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "revoke-key", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             id.lower(&mut flat[0..]);
@@ -254,11 +214,7 @@ pub mod auth {
 
     /// Makes a one-time token. A `ttl` of 0 is 15 minutes.
     pub fn create_token(purpose: &str, payload: impl AsRef<[u8]>, ttl: std::time::Duration) -> Result<NewToken, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "create-token"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "create-token", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             purpose.lower(&mut flat[0..]);
@@ -273,11 +229,7 @@ pub mod auth {
 
     /// Returns a token's payload to one caller only. A wrong purpose consumes nothing.
     pub fn consume_token(purpose: &str, secret: &str) -> Result<Option<Vec<u8>>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/auth@1.0.0")]
-        extern "C" {
-            #[link_name = "consume-token"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/auth@1.0.0", "consume-token", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             purpose.lower(&mut flat[0..]);
@@ -379,11 +331,7 @@ pub mod blob {
     record!(Presigned, size 24, align 8; url 0 0, expires_at 8 2, upload 16 3);
 
     pub fn put(target: &Target, body: impl AsRef<[u8]>) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "put"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "put", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             let params = allocate(68);
@@ -399,11 +347,7 @@ pub mod blob {
 
     /// Returns at most `length` bytes from `offset`, or none for a miss. A length of 0 is all the rest.
     pub fn get(key: &str, offset: i64, length: i64) -> Result<Option<Object>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "get"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u64, p4: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "get", fn import(p0: u32, p1: u32, p2: u64, p3: u64, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -417,11 +361,7 @@ pub mod blob {
     }
 
     pub fn head(key: &str) -> Result<Option<Info>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "head"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "head", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -435,11 +375,7 @@ pub mod blob {
     /// Lists the objects whose keys start with `prefix`, in the order of the keys' bytes. The first page
     /// has an empty cursor, and a limit of 0 is 100.
     pub fn list_objects(prefix: &str, cursor: &str, limit: i32) -> Result<Page, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "list-objects"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "list-objects", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             prefix.lower(&mut flat[0..]);
@@ -454,11 +390,7 @@ pub mod blob {
 
     /// Removes an object, and does not say whether there was one.
     pub fn delete(key: &str) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "delete"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "delete", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -471,11 +403,7 @@ pub mod blob {
 
     /// Copies an object with its attributes, or with the given ones instead. An absent source is `not-found`.
     pub fn copy(source: &str, key: &str, attributes: Option<&Attributes>, conditions: &Conditions) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "copy"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32, p10: u32, p11: u32, p12: u32, p13: u32, p14: u32, p15: u32, p16: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "copy", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32, p10: u32, p11: u32, p12: u32, p13: u32, p14: u32, p15: u32, p16: u32));
         let mut flat = [0u64; 17];
         unsafe {
             source.lower(&mut flat[0..]);
@@ -491,11 +419,7 @@ pub mod blob {
 
     /// Opens the object as it is now. An absent one is `not-found`.
     pub fn open(key: &str) -> Result<Reader, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "open"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "open", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -509,11 +433,7 @@ pub mod blob {
     /// Returns at most `max` bytes, and at most 64 KiB, from `offset` in a reader's object. Only past its
     /// last byte does it return none. Reading in order is cheapest.
     pub fn read(handle: u32, offset: i64, max: u32) -> Result<Vec<u8>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "read"]
-            fn import(p0: u32, p1: u64, p2: u32, p3: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "read", fn import(p0: u32, p1: u64, p2: u32, p3: u32));
         let mut flat = [0u64; 4];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -528,11 +448,7 @@ pub mod blob {
 
     /// Returns the handle of a writer. Nobody sees the object before `commit`.
     pub fn create(target: &Target) -> Result<u32, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "create"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32, p10: u32, p11: u32, p12: u32, p13: u32, p14: u32, p15: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "create", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32, p10: u32, p11: u32, p12: u32, p13: u32, p14: u32, p15: u32));
         let mut flat = [0u64; 16];
         unsafe {
             target.lower(&mut flat[0..]);
@@ -544,11 +460,7 @@ pub mod blob {
     }
 
     pub fn write(handle: u32, data: impl AsRef<[u8]>) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "write"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "write", fn import(p0: u32, p1: u32, p2: u32, p3: u32));
         let mut flat = [0u64; 4];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -562,11 +474,7 @@ pub mod blob {
 
     /// Makes a writer's object visible, and frees the handle even if it fails.
     pub fn commit(handle: u32) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "commit"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "commit", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -579,11 +487,7 @@ pub mod blob {
 
     /// Frees a reader, or abandons a writer. The end of the call does the same.
     pub fn close(handle: u32) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "close"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "close", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -596,11 +500,7 @@ pub mod blob {
 
     /// Returns a URL for GET and HEAD. A `ttl` of 0 is 15 minutes. A native URL is S3's own.
     pub fn presign_download(key: &str, ttl: std::time::Duration, native: bool) -> Result<Presigned, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "presign-download"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u32, p4: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "presign-download", fn import(p0: u32, p1: u32, p2: u64, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -615,11 +515,7 @@ pub mod blob {
 
     /// Returns a URL for PUT. A `max-bytes` of 0 is the operator's limit. A native upload must be completed.
     pub fn presign_upload(target: &Target, ttl: std::time::Duration, max_bytes: i64, native: bool) -> Result<Presigned, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "presign-upload"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "presign-upload", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             let params = allocate(88);
@@ -637,11 +533,7 @@ pub mod blob {
 
     /// Checks what was sent to a native URL, and makes it visible.
     pub fn complete_upload(upload: &str) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/blob@1.0.0")]
-        extern "C" {
-            #[link_name = "complete-upload"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/blob@1.0.0", "complete-upload", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             upload.lower(&mut flat[0..]);
@@ -678,11 +570,7 @@ pub mod config {
 
     /// Returns the key's value, or none.
     pub fn get(key: &str) -> Result<Option<Vec<u8>>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/config@1.0.0")]
-        extern "C" {
-            #[link_name = "get"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/config@1.0.0", "get", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -695,11 +583,7 @@ pub mod config {
 
     /// Returns a value or none for each key, in order.
     pub fn get_many(keys: &[&str]) -> Result<Vec<Option<Vec<u8>>>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/config@1.0.0")]
-        extern "C" {
-            #[link_name = "get-many"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/config@1.0.0", "get-many", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             keys.lower(&mut flat[0..]);
@@ -712,11 +596,7 @@ pub mod config {
 
     /// Stores a value. The last commit wins.
     pub fn set(key: &str, value: impl AsRef<[u8]>) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/config@1.0.0")]
-        extern "C" {
-            #[link_name = "set"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/config@1.0.0", "set", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -730,11 +610,7 @@ pub mod config {
 
     /// Removes a key, and returns whether it was stored.
     pub fn delete(key: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/config@1.0.0")]
-        extern "C" {
-            #[link_name = "delete"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/config@1.0.0", "delete", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -747,11 +623,7 @@ pub mod config {
 
     /// Lists the entries whose keys start with `prefix`, from the store. A limit of 0 is 100.
     pub fn list(prefix: &str, cursor: &str, limit: i32) -> Result<Page, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/config@1.0.0")]
-        extern "C" {
-            #[link_name = "list"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32);
-        }
+        import!("kiln:host/config@1.0.0", "list", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             prefix.lower(&mut flat[0..]);
@@ -774,11 +646,7 @@ pub mod extension {
     /// most. A `timeout` above 0 shortens the operator's. If the program dies or the time runs out after
     /// the operation has begun, the error is `uncertain`.
     pub fn call(name: &str, operation: &str, payload: impl AsRef<[u8]>, timeout: std::time::Duration) -> Result<Vec<u8>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/extension@1.0.0")]
-        extern "C" {
-            #[link_name = "call"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32);
-        }
+        import!("kiln:host/extension@1.0.0", "call", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32));
         let mut flat = [0u64; 8];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -829,11 +697,7 @@ pub mod fetch {
 
     /// Begins a request, and returns its handle.
     pub fn start(request: &Request) -> Result<u32, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/fetch@1.0.0")]
-        extern "C" {
-            #[link_name = "start"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u64, p10: u32);
-        }
+        import!("kiln:host/fetch@1.0.0", "start", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u64, p10: u32));
         let mut flat = [0u64; 11];
         unsafe {
             request.lower(&mut flat[0..]);
@@ -847,11 +711,7 @@ pub mod fetch {
     /// Offers the next piece of a streamed body, of 1 MiB at most. False means that it was not taken: poll,
     /// and offer it again. Once the server has stopped listening, it fails.
     pub fn write(handle: u32, piece: &crate::http::Chunk) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/fetch@1.0.0")]
-        extern "C" {
-            #[link_name = "write"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/fetch@1.0.0", "write", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -865,11 +725,7 @@ pub mod fetch {
 
     /// Returns the response, or none if it has not come yet.
     pub fn head(handle: u32) -> Result<Option<Response>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/fetch@1.0.0")]
-        extern "C" {
-            #[link_name = "head"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/fetch@1.0.0", "head", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -883,11 +739,7 @@ pub mod fetch {
     /// Returns the next piece of the response's body, of 32 KiB at most, or none if it has not come yet. A
     /// body that breaks off is an error, never an early end.
     pub fn read(handle: u32) -> Result<Option<crate::http::Chunk>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/fetch@1.0.0")]
-        extern "C" {
-            #[link_name = "read"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/fetch@1.0.0", "read", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -900,11 +752,7 @@ pub mod fetch {
 
     /// Waits until one of the call's requests has moved on since the last poll, or for `patience`.
     pub fn poll(patience: std::time::Duration) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/fetch@1.0.0")]
-        extern "C" {
-            #[link_name = "poll"]
-            fn import(p0: u64, p1: u32);
-        }
+        import!("kiln:host/fetch@1.0.0", "poll", fn import(p0: u64, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             patience.lower(&mut flat[0..]);
@@ -917,11 +765,7 @@ pub mod fetch {
 
     /// Frees a handle, and abandons what is unfinished. The end of the call does the same.
     pub fn close(handle: u32) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/fetch@1.0.0")]
-        extern "C" {
-            #[link_name = "close"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/fetch@1.0.0", "close", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             handle.lower(&mut flat[0..]);
@@ -976,11 +820,7 @@ pub mod feature_flags {
     /// Asks a flag about a subject, such as a user's id, which may be empty. Every host gives the same
     /// answer.
     pub fn evaluate(name: &str, subject: &str) -> Result<Evaluation, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/feature-flags@1.0.0")]
-        extern "C" {
-            #[link_name = "evaluate"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/feature-flags@1.0.0", "evaluate", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -1077,11 +917,7 @@ pub mod http {
     /// Waits for more of the request's body, and returns at most `max` bytes and at most 32 KiB. A body
     /// that breaks off is an error, never an early end.
     pub fn read(max: u32) -> Result<Chunk, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/http@1.0.0")]
-        extern "C" {
-            #[link_name = "read"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/http@1.0.0", "read", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             max.lower(&mut flat[0..]);
@@ -1095,11 +931,7 @@ pub mod http {
     /// Sends a part of the response ahead of the handler's return. With `flush` it goes to the client at
     /// once. A small response needs no `send`: the handler returns it.
     pub fn send(part: &Part, flush: bool) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/http@1.0.0")]
-        extern "C" {
-            #[link_name = "send"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32);
-        }
+        import!("kiln:host/http@1.0.0", "send", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32));
         let mut flat = [0u64; 8];
         unsafe {
             part.lower(&mut flat[0..]);
@@ -1119,11 +951,7 @@ pub mod inbox {
     /// Records a message as part of an atomic call's commit, and returns false if the consumer has had it
     /// before. In any other call it is `precondition`.
     pub fn first(consumer: &str, id: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/inbox@1.0.0")]
-        extern "C" {
-            #[link_name = "first"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/inbox@1.0.0", "first", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             consumer.lower(&mut flat[0..]);
@@ -1136,11 +964,7 @@ pub mod inbox {
     }
 
     pub fn seen(consumer: &str, id: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/inbox@1.0.0")]
-        extern "C" {
-            #[link_name = "seen"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/inbox@1.0.0", "seen", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             consumer.lower(&mut flat[0..]);
@@ -1202,11 +1026,7 @@ pub mod job {
     /// Saves a checkpoint (up to 64 KiB) for the job's next attempt, progress (up to 1 KiB) for its status,
     /// or both, and returns once they are stored. None leaves what was saved before.
     pub fn save(checkpoint: Option<&[u8]>, progress: Option<&str>) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/job@1.0.0")]
-        extern "C" {
-            #[link_name = "save"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/job@1.0.0", "save", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             checkpoint.lower(&mut flat[0..]);
@@ -1265,11 +1085,7 @@ pub mod kv {
 
     /// Returns the key's entry, or none.
     pub fn get(key: &str) -> Result<Option<Entry>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "get"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "get", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1282,11 +1098,7 @@ pub mod kv {
 
     /// Returns an entry or none for each key, in order, from one snapshot.
     pub fn get_many(keys: &[&str]) -> Result<Vec<Option<Entry>>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "get-many"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "get-many", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             keys.lower(&mut flat[0..]);
@@ -1299,11 +1111,7 @@ pub mod kv {
 
     /// Writes a value that expires after `ttl`, or never if that is 0.
     pub fn set(key: &str, value: impl AsRef<[u8]>, ttl: std::time::Duration, condition: Condition) -> Result<Outcome, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "set"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32, p6: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "set", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1319,11 +1127,7 @@ pub mod kv {
 
     /// Writes a value if the key still has the given version. Version 0 means that it must be absent.
     pub fn compare_and_swap(key: &str, version: i64, value: impl AsRef<[u8]>, ttl: std::time::Duration) -> Result<Outcome, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "compare-and-swap"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u32, p4: u32, p5: u64, p6: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "compare-and-swap", fn import(p0: u32, p1: u32, p2: u64, p3: u32, p4: u32, p5: u64, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1339,11 +1143,7 @@ pub mod kv {
 
     /// Removes a key, and returns whether it was there.
     pub fn delete(key: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "delete"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "delete", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1355,11 +1155,7 @@ pub mod kv {
     }
 
     pub fn exists(key: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "exists"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "exists", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1374,11 +1170,7 @@ pub mod kv {
     /// `ttl`; a present one keeps its expiry. A value that is no number is `precondition`, and overflow
     /// is `limit`.
     pub fn increment(key: &str, delta: i64, ttl: std::time::Duration) -> Result<i64, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "increment"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u64, p4: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "increment", fn import(p0: u32, p1: u32, p2: u64, p3: u64, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1394,11 +1186,7 @@ pub mod kv {
     /// Is `increment` without the sum. In an atomic call it does not read the key, so it never conflicts,
     /// and a value that is no number fails the commit.
     pub fn add(key: &str, delta: i64, ttl: std::time::Duration) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "add"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u64, p4: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "add", fn import(p0: u32, p1: u32, p2: u64, p3: u64, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1413,11 +1201,7 @@ pub mod kv {
 
     /// Makes a key expire after `ttl`, and returns whether it was there.
     pub fn expire(key: &str, ttl: std::time::Duration) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "expire"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "expire", fn import(p0: u32, p1: u32, p2: u64, p3: u32));
         let mut flat = [0u64; 4];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1431,11 +1215,7 @@ pub mod kv {
 
     /// Removes a key's expiry, and returns whether the key was there.
     pub fn persist(key: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "persist"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "persist", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             key.lower(&mut flat[0..]);
@@ -1450,11 +1230,7 @@ pub mod kv {
     /// has an empty cursor, and a limit of 0 is 100. Without `values` every value is empty. A scan is not
     /// a snapshot.
     pub fn scan(prefix: &str, values: bool, cursor: &str, limit: i32) -> Result<Page, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/kv@1.0.0")]
-        extern "C" {
-            #[link_name = "scan"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/kv@1.0.0", "scan", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             prefix.lower(&mut flat[0..]);
@@ -1514,11 +1290,7 @@ pub mod log {
 
     /// Adds a line. The host bounds how much of a call's log it keeps, and drops the rest without an error.
     pub fn write(level: Level, message: &str, attrs: &[crate::types::Pair]) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/log@1.0.0")]
-        extern "C" {
-            #[link_name = "write"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32);
-        }
+        import!("kiln:host/log@1.0.0", "write", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             level.lower(&mut flat[0..]);
@@ -1589,11 +1361,7 @@ pub mod pubsub {
 
     /// Sends up to 5 KiB. Success means that the provider accepted it, not that anyone heard it.
     pub fn publish(topic: &str, payload: impl AsRef<[u8]>) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/pubsub@1.0.0")]
-        extern "C" {
-            #[link_name = "publish"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/pubsub@1.0.0", "publish", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             topic.lower(&mut flat[0..]);
@@ -1607,11 +1375,7 @@ pub mod pubsub {
 
     /// Publishes an invalidation.
     pub fn invalidate(topic: &str, event: &Invalidation) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/pubsub@1.0.0")]
-        extern "C" {
-            #[link_name = "invalidate"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32);
-        }
+        import!("kiln:host/pubsub@1.0.0", "invalidate", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32));
         let mut flat = [0u64; 9];
         unsafe {
             topic.lower(&mut flat[0..]);
@@ -1626,11 +1390,7 @@ pub mod pubsub {
     /// Returns a URL that serves up to 16 topics as server-sent events. It works for `ttl`: an hour if
     /// that is 0, and 7 days at most.
     pub fn presign(topics: &[&str], ttl: std::time::Duration) -> Result<SignedUrl, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/pubsub@1.0.0")]
-        extern "C" {
-            #[link_name = "presign"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u32);
-        }
+        import!("kiln:host/pubsub@1.0.0", "presign", fn import(p0: u32, p1: u32, p2: u64, p3: u32));
         let mut flat = [0u64; 4];
         unsafe {
             topics.lower(&mut flat[0..]);
@@ -1800,11 +1560,7 @@ pub mod queue {
 
     /// Adds a job, and returns after the commit.
     pub fn enqueue(job: &NewJob) -> Result<Enqueued, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "enqueue"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "enqueue", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             let params = allocate(96);
@@ -1819,11 +1575,7 @@ pub mod queue {
 
     /// Adds jobs, of any queues, in order and in one commit. A malformed job fails alone.
     pub fn enqueue_many(jobs: &[NewJob]) -> Result<Vec<Result<Enqueued, crate::types::Error>>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "enqueue-many"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "enqueue-many", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             jobs.lower(&mut flat[0..]);
@@ -1837,11 +1589,7 @@ pub mod queue {
     /// Leases up to `max` jobs (1 unless given) for `lease` (30 s unless given). If there are none, it
     /// waits up to `wait` for one.
     pub fn dequeue(queue: &str, max: i32, lease: std::time::Duration, wait: std::time::Duration) -> Result<Vec<Lease>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "dequeue"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "dequeue", fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             queue.lower(&mut flat[0..]);
@@ -1857,11 +1605,7 @@ pub mod queue {
 
     /// Extends a lease from now, and returns its new end. It also saves a checkpoint and progress, if given.
     pub fn heartbeat(receipt: &str, lease: std::time::Duration, checkpoint: Option<&[u8]>, progress: Option<&str>) -> Result<crate::Timestamp, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "heartbeat"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "heartbeat", fn import(p0: u32, p1: u32, p2: u64, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32));
         let mut flat = [0u64; 10];
         unsafe {
             receipt.lower(&mut flat[0..]);
@@ -1877,11 +1621,7 @@ pub mod queue {
 
     /// Finishes a job. Like every settlement it is final, and succeeds again if it is repeated.
     pub fn ack(receipt: &str, result: impl AsRef<[u8]>) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "ack"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "ack", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             receipt.lower(&mut flat[0..]);
@@ -1896,11 +1636,7 @@ pub mod queue {
     /// Spends an attempt. The job retries after `delay` or else a backoff, unless that was its last attempt
     /// or `permanent` is set: then it is dead.
     pub fn nack(receipt: &str, reason: &str, delay: Option<std::time::Duration>, permanent: bool) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "nack"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u64, p6: u32, p7: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "nack", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u64, p6: u32, p7: u32));
         let mut flat = [0u64; 8];
         unsafe {
             receipt.lower(&mut flat[0..]);
@@ -1916,11 +1652,7 @@ pub mod queue {
 
     /// Delays a job without spending an attempt.
     pub fn snooze(receipt: &str, delay: std::time::Duration) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "snooze"]
-            fn import(p0: u32, p1: u32, p2: u64, p3: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "snooze", fn import(p0: u32, p1: u32, p2: u64, p3: u32));
         let mut flat = [0u64; 4];
         unsafe {
             receipt.lower(&mut flat[0..]);
@@ -1934,11 +1666,7 @@ pub mod queue {
 
     /// Gives a job back at once. It keeps its place, and no attempt is spent.
     pub fn release(receipt: &str) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "release"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "release", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             receipt.lower(&mut flat[0..]);
@@ -1952,11 +1680,7 @@ pub mod queue {
     /// Finishes a job that is waiting or running, and returns false if it had finished already. An unknown
     /// job is `not-found`.
     pub fn cancel(queue: &str, id: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "cancel"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "cancel", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             queue.lower(&mut flat[0..]);
@@ -1970,11 +1694,7 @@ pub mod queue {
 
     /// Describes a job. One that is unknown, or past its retention, is `not-found`.
     pub fn status(queue: &str, id: &str) -> Result<JobStatus, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "status"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "status", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             queue.lower(&mut flat[0..]);
@@ -1988,11 +1708,7 @@ pub mod queue {
 
     /// Is `status`, once the job has finished or `timeout` (30 s unless given) has passed.
     pub fn wait(queue: &str, id: &str, timeout: std::time::Duration) -> Result<JobStatus, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "wait"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "wait", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             queue.lower(&mut flat[0..]);
@@ -2007,11 +1723,7 @@ pub mod queue {
 
     /// Lists a queue's jobs by id. The first page has an empty cursor, and a limit of 0 is 100.
     pub fn list(queue: &str, state: Option<State>, cursor: &str, limit: i32) -> Result<Page, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "list"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "list", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32));
         let mut flat = [0u64; 8];
         unsafe {
             queue.lower(&mut flat[0..]);
@@ -2026,11 +1738,7 @@ pub mod queue {
     }
 
     pub fn stats(queue: &str) -> Result<Counts, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/queue@1.0.0")]
-        extern "C" {
-            #[link_name = "stats"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/queue@1.0.0", "stats", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             queue.lower(&mut flat[0..]);
@@ -2102,11 +1810,7 @@ pub mod ratelimit {
 
     /// Consumes the whole cost, or nothing. A cost that the budget can never hold is `limit`.
     pub fn check(request: &Request) -> Result<Decision, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/ratelimit@1.0.0")]
-        extern "C" {
-            #[link_name = "check"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32);
-        }
+        import!("kiln:host/ratelimit@1.0.0", "check", fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32));
         let mut flat = [0u64; 11];
         unsafe {
             request.lower(&mut flat[0..]);
@@ -2119,11 +1823,7 @@ pub mod ratelimit {
 
     /// Consumes as much of the cost as the budget has, and is allowed if that is anything.
     pub fn take(request: &Request) -> Result<Decision, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/ratelimit@1.0.0")]
-        extern "C" {
-            #[link_name = "take"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32);
-        }
+        import!("kiln:host/ratelimit@1.0.0", "take", fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32));
         let mut flat = [0u64; 11];
         unsafe {
             request.lower(&mut flat[0..]);
@@ -2136,11 +1836,7 @@ pub mod ratelimit {
 
     /// Says whether `check` would allow the request, and consumes nothing.
     pub fn peek(request: &Request) -> Result<Decision, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/ratelimit@1.0.0")]
-        extern "C" {
-            #[link_name = "peek"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32);
-        }
+        import!("kiln:host/ratelimit@1.0.0", "peek", fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32));
         let mut flat = [0u64; 11];
         unsafe {
             request.lower(&mut flat[0..]);
@@ -2153,11 +1849,7 @@ pub mod ratelimit {
 
     /// Gives back a cost that was consumed and not used.
     pub fn refund(request: &Request) -> Result<Decision, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/ratelimit@1.0.0")]
-        extern "C" {
-            #[link_name = "refund"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32);
-        }
+        import!("kiln:host/ratelimit@1.0.0", "refund", fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u64, p5: u64, p6: u32, p7: u32, p8: u64, p9: u32, p10: u32));
         let mut flat = [0u64; 11];
         unsafe {
             request.lower(&mut flat[0..]);
@@ -2170,11 +1862,7 @@ pub mod ratelimit {
 
     /// Fills a subject's budget under the policy of that name.
     pub fn reset(name: &str, subject: &str) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/ratelimit@1.0.0")]
-        extern "C" {
-            #[link_name = "reset"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/ratelimit@1.0.0", "reset", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2259,11 +1947,7 @@ pub mod schedule {
     /// Makes or replaces a schedule. Unless its times change it keeps its place. One that a manifest
     /// declares is `precondition`.
     pub fn set(definition: &Definition) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/schedule@1.0.0")]
-        extern "C" {
-            #[link_name = "set"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/schedule@1.0.0", "set", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             let params = allocate(88);
@@ -2278,11 +1962,7 @@ pub mod schedule {
 
     /// Inspects a schedule. One that does not exist is `not-found`.
     pub fn status(name: &str) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/schedule@1.0.0")]
-        extern "C" {
-            #[link_name = "status"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/schedule@1.0.0", "status", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2295,11 +1975,7 @@ pub mod schedule {
 
     /// Lists schedules in the order of their names' bytes. A limit of 0 is 100.
     pub fn list(cursor: &str, limit: i32) -> Result<Page, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/schedule@1.0.0")]
-        extern "C" {
-            #[link_name = "list"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32);
-        }
+        import!("kiln:host/schedule@1.0.0", "list", fn import(p0: u32, p1: u32, p2: u32, p3: u32));
         let mut flat = [0u64; 4];
         unsafe {
             cursor.lower(&mut flat[0..]);
@@ -2312,11 +1988,7 @@ pub mod schedule {
     }
 
     pub fn pause(name: &str) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/schedule@1.0.0")]
-        extern "C" {
-            #[link_name = "pause"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/schedule@1.0.0", "pause", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2329,11 +2001,7 @@ pub mod schedule {
 
     /// Goes on with the next occurrence after now.
     pub fn resume(name: &str) -> Result<Info, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/schedule@1.0.0")]
-        extern "C" {
-            #[link_name = "resume"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/schedule@1.0.0", "resume", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2346,11 +2014,7 @@ pub mod schedule {
 
     /// Enqueues the schedule's job now, and returns its id.
     pub fn run(name: &str) -> Result<String, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/schedule@1.0.0")]
-        extern "C" {
-            #[link_name = "run"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/schedule@1.0.0", "run", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2364,11 +2028,7 @@ pub mod schedule {
     /// Removes a schedule, and returns whether it was there. One that a manifest declares is
     /// `precondition`.
     pub fn delete(name: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/schedule@1.0.0")]
-        extern "C" {
-            #[link_name = "delete"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/schedule@1.0.0", "delete", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2386,11 +2046,7 @@ pub mod secrets {
 
     /// Returns the secret's value, or none.
     pub fn get(name: &str) -> Result<Option<Vec<u8>>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/secrets@1.0.0")]
-        extern "C" {
-            #[link_name = "get"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/secrets@1.0.0", "get", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2513,11 +2169,7 @@ pub mod sql {
     record!(Event, size 52, align 4; id 0 0, target 8 2, destination 12 3, key 20 5, kind 28 7, payload 36 9, metadata 44 11);
 
     pub fn get_dialect() -> Result<Dialect, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "get-dialect"]
-            fn import(p0: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "get-dialect", fn import(p0: u32));
         let mut flat = [0u64; 1];
         unsafe {
             let returned = allocate(32);
@@ -2528,11 +2180,7 @@ pub mod sql {
     }
 
     pub fn execute(statement: &Statement) -> Result<Executed, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "execute"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "execute", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             statement.lower(&mut flat[0..]);
@@ -2545,11 +2193,7 @@ pub mod sql {
 
     /// Runs a statement that has a result. One that is a transaction of its own commits when its cursor closes.
     pub fn query(statement: &Statement) -> Result<Answer, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "query"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "query", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             statement.lower(&mut flat[0..]);
@@ -2562,11 +2206,7 @@ pub mod sql {
 
     /// Returns the next rows. An error closes the cursor.
     pub fn fetch(cursor: u32) -> Result<Batch, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "fetch"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "fetch", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             cursor.lower(&mut flat[0..]);
@@ -2579,11 +2219,7 @@ pub mod sql {
 
     /// Drops the rest of a result.
     pub fn close(cursor: u32) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "close"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "close", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             cursor.lower(&mut flat[0..]);
@@ -2596,11 +2232,7 @@ pub mod sql {
 
     /// Returns a transaction.
     pub fn begin(isolation: Isolation, read_only: bool) -> Result<u32, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "begin"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "begin", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             isolation.lower(&mut flat[0..]);
@@ -2614,11 +2246,7 @@ pub mod sql {
 
     /// Ends a transaction. After any error but `uncertain`, nothing of it was stored.
     pub fn commit(transaction: u32) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "commit"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "commit", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             transaction.lower(&mut flat[0..]);
@@ -2630,11 +2258,7 @@ pub mod sql {
     }
 
     pub fn rollback(transaction: u32) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "rollback"]
-            fn import(p0: u32, p1: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "rollback", fn import(p0: u32, p1: u32));
         let mut flat = [0u64; 2];
         unsafe {
             transaction.lower(&mut flat[0..]);
@@ -2648,11 +2272,7 @@ pub mod sql {
     /// Records a message in the inbox, as part of a transaction, and says whether this is the first time for
     /// that consumer. It is `denied` in a pub/sub handler, whose messages have no ids and never repeat.
     pub fn record_message(transaction: u32, consumer: &str, id: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "record-message"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "record-message", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             transaction.lower(&mut flat[0..]);
@@ -2667,11 +2287,7 @@ pub mod sql {
 
     /// Puts an event in the outbox, as part of a transaction, and returns its id.
     pub fn add_event(transaction: u32, event: &Event) -> Result<String, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/sql@1.0.0")]
-        extern "C" {
-            #[link_name = "add-event"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32, p10: u32, p11: u32, p12: u32, p13: u32, p14: u32);
-        }
+        import!("kiln:host/sql@1.0.0", "add-event", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32, p9: u32, p10: u32, p11: u32, p12: u32, p13: u32, p14: u32));
         let mut flat = [0u64; 15];
         unsafe {
             transaction.lower(&mut flat[0..]);
@@ -2826,11 +2442,7 @@ pub mod streams {
 
     /// Makes a stream, and returns false if it was there. Zeros stand for 4 partitions and 7 days.
     pub fn create(name: &str, model: Model, partitions: i32, max_age: std::time::Duration) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "create"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "create", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u64, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2846,11 +2458,7 @@ pub mod streams {
 
     /// Adds records in order. In an atomic call they are staged, and no places are returned.
     pub fn append(name: &str, records: &[NewRecord]) -> Result<Vec<Place>, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "append"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "append", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2864,11 +2472,7 @@ pub mod streams {
 
     /// Reads without a group, from a cursor or, if that is empty, from a position.
     pub fn read(name: &str, start: &str, cursor: &str, max: i32, wait: std::time::Duration) -> Result<Page, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "read"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u64, p8: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "read", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u64, p8: u32));
         let mut flat = [0u64; 9];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2885,11 +2489,7 @@ pub mod streams {
 
     /// Returns how many records a stream holds.
     pub fn depth(name: &str) -> Result<i64, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "depth"]
-            fn import(p0: u32, p1: u32, p2: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "depth", fn import(p0: u32, p1: u32, p2: u32));
         let mut flat = [0u64; 3];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2902,11 +2502,7 @@ pub mod streams {
 
     /// Returns how many records a group has yet to acknowledge or commit.
     pub fn lag(name: &str, group: &str) -> Result<i64, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "lag"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "lag", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32));
         let mut flat = [0u64; 5];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2920,11 +2516,7 @@ pub mod streams {
 
     /// Makes a group at a position, and returns false if it was there.
     pub fn create_group(name: &str, group: &str, start: &str) -> Result<bool, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "create-group"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "create-group", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2939,11 +2531,7 @@ pub mod streams {
 
     /// Makes entries of an ack-stream that the group has never had pending for a consumer.
     pub fn read_group(name: &str, group: &str, consumer: &str, max: i32, wait: std::time::Duration) -> Result<Delivery, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "read-group"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u64, p8: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "read-group", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u64, p8: u32));
         let mut flat = [0u64; 9];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2960,11 +2548,7 @@ pub mod streams {
 
     /// Takes over pending entries that have been idle.
     pub fn claim(name: &str, group: &str, consumer: &str, min_idle: std::time::Duration, max: i32) -> Result<Delivery, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "claim"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32, p8: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "claim", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32, p8: u32));
         let mut flat = [0u64; 9];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -2981,11 +2565,7 @@ pub mod streams {
 
     /// Restarts the idle time of those entries that the consumer still has, and counts them.
     pub fn touch(name: &str, group: &str, consumer: &str, ids: &[&str]) -> Result<i64, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "touch"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "touch", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32, p8: u32));
         let mut flat = [0u64; 9];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -3001,11 +2581,7 @@ pub mod streams {
 
     /// Acknowledges entries, and counts those that were pending.
     pub fn ack(name: &str, group: &str, ids: &[&str]) -> Result<i64, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "ack"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "ack", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -3019,11 +2595,7 @@ pub mod streams {
     }
 
     pub fn pending(name: &str, group: &str, cursor: &str, limit: i32) -> Result<PendingPage, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "pending"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "pending", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32, p7: u32));
         let mut flat = [0u64; 8];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -3039,11 +2611,7 @@ pub mod streams {
 
     /// Removes entries of an ack-stream, and counts them.
     pub fn trim(name: &str, cut: &Cut) -> Result<i64, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "trim"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u32, p5: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "trim", fn import(p0: u32, p1: u32, p2: u32, p3: u64, p4: u32, p5: u32));
         let mut flat = [0u64; 6];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -3058,11 +2626,7 @@ pub mod streams {
     /// Joins a commit-stream's group for `lease` (30 s if 0), and returns the first uncommitted records of
     /// the member's partitions.
     pub fn poll(name: &str, group: &str, member: &str, lease: std::time::Duration, max: i32, wait: std::time::Duration) -> Result<Delivery, crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "poll"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32, p8: u64, p9: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "poll", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u64, p7: u32, p8: u64, p9: u32));
         let mut flat = [0u64; 10];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -3080,11 +2644,7 @@ pub mod streams {
 
     /// Moves the group past records. It is `precondition` if the member has lost one of their partitions.
     pub fn commit(name: &str, group: &str, receipts: &[&str]) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "commit"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "commit", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             name.lower(&mut flat[0..]);
@@ -3099,11 +2659,7 @@ pub mod streams {
 
     /// Gives a member's partitions up at once.
     pub fn leave(name: &str, group: &str, member: &str) -> Result<(), crate::types::Error> {
-        #[link(wasm_import_module = "kiln:host/streams@1.0.0")]
-        extern "C" {
-            #[link_name = "leave"]
-            fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32);
-        }
+        import!("kiln:host/streams@1.0.0", "leave", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32, p6: u32));
         let mut flat = [0u64; 7];
         unsafe {
             name.lower(&mut flat[0..]);

@@ -10,7 +10,7 @@
 //! ```
 
 // The exports exist only in WebAssembly. Elsewhere the crate builds for editors and for unit tests.
-#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, clashing_extern_declarations))]
+#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
 
 #[macro_use]
 mod abi;

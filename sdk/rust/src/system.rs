@@ -1,12 +1,9 @@
 //! What the standard library lacks on wasm32-unknown-unknown, taken from WASI on either target.
 //! Each call passes memory that is valid for the length given with it.
 
-#[link(wasm_import_module = "wasi_snapshot_preview1")]
-extern "C" {
-    fn random_get(at: *mut u8, len: usize) -> u32;
-    fn clock_time_get(clock: u32, precision: u64, nanos: *mut u64) -> u32;
-    fn fd_write(fd: u32, buffers: *const [usize; 2], count: usize, written: *mut usize) -> u32;
-}
+import!("wasi_snapshot_preview1", "random_get", fn random_get(at: *mut u8, len: usize) -> u32);
+import!("wasi_snapshot_preview1", "clock_time_get", fn clock_time_get(clock: u32, precision: u64, nanos: *mut u64) -> u32);
+import!("wasi_snapshot_preview1", "fd_write", fn fd_write(fd: u32, buffers: *const [usize; 2], count: usize, written: *mut usize) -> u32);
 
 /// Fills `bytes` from the system's generator. There is no state for a snapshot to freeze.
 pub fn fill_random(bytes: &mut [u8]) {

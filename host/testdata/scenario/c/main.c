@@ -70,6 +70,19 @@ static const kiln_error_t *all(void) {
     return NULL;
 }
 
+// Passes options and variants as core values, and not through memory.
+static const kiln_error_t *cases(void) {
+    kiln_queue_page_t any, dead;
+    int64_t trimmed;
+    KILN_TRY(kiln_queue_list(S("work"), (kiln_option_queue_state_t){0}, S(""), 10, &any));
+    KILN_TRY(kiln_queue_list(S("work"), (kiln_option_queue_state_t){true, KILN_QUEUE_STATE_DEAD}, S(""), 10, &dead));
+    KILN_TRY(kiln_streams_create(S("acks"), KILN_STREAMS_MODEL_ACK, 0, 0, NULL));
+    KILN_TRY(kiln_streams_append(S("acks"), (kiln_list_streams_new_record_t){(kiln_streams_new_record_t[5]){0}, 5}, NULL));
+    KILN_TRY(kiln_streams_trim(S("acks"), (kiln_streams_cut_t){KILN_STREAMS_CUT_KEEP, .keep = 2}, &trimmed));
+    say("%zu %zu %lld", any.jobs.len, dead.jobs.len, trimmed);
+    return NULL;
+}
+
 static volatile int deeper = 1;
 
 // Fills the native stack.
@@ -85,6 +98,7 @@ static int hoard(void) {
 static const kiln_error_t *serve(const kiln_request_t *request) {
     kiln_bytes_t path = kiln_request_path(request);
     if (kiln_equals(path, "/all")) return all();
+    if (kiln_equals(path, "/cases")) return cases();
     if (kiln_equals(path, "/error")) return kiln_fail("no %s", "luck");
     if (kiln_equals(path, "/panic")) kiln_panic("boom");
     if (kiln_equals(path, "/overflow")) say("%d", descend());
@@ -113,6 +127,8 @@ static const kiln_error_t *serve(const kiln_request_t *request) {
 }
 
 static const kiln_error_t *work(const kiln_queue_job_t *job, kiln_bytes_t *result) {
+    if (kiln_equals(job->payload, "snooze")) return kiln_snooze(90 * KILN_SECOND);
+    *result = S("noted");
     return kiln_equals(job->payload, "bad") ? kiln_permanent(kiln_fail("bad job")) : note("job", job->payload);
 }
 

@@ -5,9 +5,10 @@ use std::{io::Write, time::Duration};
 
 plugin!(|plugin| {
     plugin.http(serve).stream("events", |record| note("record", record.content.payload));
-    plugin.job("work", |job| match &job.payload[..] {
+    plugin.job_with_result("work", |job| match &job.payload[..] {
         b"bad" => Err(Failure::permanent("bad job")),
-        payload => note("job", payload),
+        b"snooze" => Err(Failure::snooze(Duration::from_secs(90))),
+        payload => note("job", payload).map(|()| "noted".into()),
     });
     plugin.message("news", |event| match event {
         Event::Message(payload) => note("message", payload),
@@ -31,6 +32,7 @@ fn serve(request: Request) -> Result<Response> {
             write!(body, "two")?;
             body.finish()
         }
+        "/cases" => Response::text(cases()?),
         "/random" => Response::text(random().to_string()),
         "/error" => return Err("no luck".into()),
         "/panic" => panic!("boom"),
@@ -73,6 +75,14 @@ fn all() -> Result<Vec<String>> {
         },
         format!("error {:?}", kv::get("").err().ok_or("it succeeded")?.code).to_lowercase(),
     ])
+}
+
+/// Passes options and variants as core values, and not through memory.
+fn cases() -> Result<String> {
+    let jobs = |state| queue::list("work", state, "", 10).map(|page| page.jobs.len());
+    streams::create("acks", streams::Model::Ack, 0, Duration::ZERO)?;
+    streams::append("acks", &vec![Default::default(); 5])?;
+    Ok(format!("{} {} {}", jobs(None)?, jobs(Some(queue::State::Dead))?, streams::trim("acks", &streams::Cut::Keep(2))?))
 }
 
 /// Fills the native stack.
