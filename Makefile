@@ -17,7 +17,7 @@ run: build
 
 test:
 	@scripts/tools.sh test
-	go test $(RACE) -timeout 25m ./...
+	go test $(RACE) -p 3 -timeout 25m ./...
 	cd bench && CGO_ENABLED=0 go run . -quick
 	@scripts/tools.sh report
 
