@@ -38,6 +38,8 @@ generate:
 	go generate ./...
 
 bench:
+	@scripts/tools.sh test
+	@mkdir -p .cache
 	cd bench && CGO_ENABLED=0 go run . $(if $(ONLY),-only $(ONLY)) -json ../.cache/bench.json
 
 clean:

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/kilnhost/kiln/internal/testenv"
 )
 
 // greeters names the file of each language's template that has its greeting.
@@ -21,6 +23,13 @@ func languages(f *fixture, quick bool) (amounts []amount, err error) {
 	edits, calls, chosen := 5, 2000, greeters
 	if quick {
 		edits, calls, chosen = 1, 1, greeters[1:2]
+	}
+	// The templates' build scripts take their compilers from these variables.
+	for variable, program := range map[string]string{"CARGO": "wasm-cargo", "CLANG": "wasm-clang"} {
+		root, _ := filepath.Abs("..")
+		if path, err := testenv.Find(root, program); err == nil {
+			_ = os.Setenv(variable, path) // The name is valid.
+		}
 	}
 	live := map[string]float64{}
 	for _, greeter := range chosen {
