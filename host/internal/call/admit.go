@@ -76,7 +76,7 @@ func (c *call) end(failure error) {
 	if failure != nil {
 		used.Failures = 1
 	}
-	c.account.Record(used)
+	c.account.RecordCall(used, c.began)
 	c.log.Close(failure)
 }
 

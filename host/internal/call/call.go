@@ -53,6 +53,7 @@ func New(config Config) *Path { return &Path{config} }
 // call is everything that belongs to one call.
 type call struct {
 	id      string
+	began   time.Time
 	version *catalog.Version
 	program *runtime.Program
 	log     journal.CallLog
@@ -70,7 +71,7 @@ type call struct {
 // begin opens a call's log and prepares its code. Origin names the job, if there is one. The call
 // must be ended even after an error.
 func (p *Path) begin(ctx context.Context, version *catalog.Version, origin plugins.LogEntry) (c *call, err error) {
-	c = &call{id: newID(), version: version, path: p, account: p.Account(version.Tenant)}
+	c = &call{id: newID(), began: time.Now(), version: version, path: p, account: p.Account(version.Tenant)}
 	tenant := c.account.Tenant()
 	c.tenant = tenant
 	c.turn = p.config.CPU.Turn(version.Tenant, tenant.Weight, tenant.Quota.CPUPerCall.Std())

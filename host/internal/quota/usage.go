@@ -65,6 +65,9 @@ func (a *Account) Record(used tenants.Usage) {
 	add(&u.total, used)
 }
 
+// RecordCall is [Account.Record] for a call that ends now.
+func (a *Account) RecordCall(used tenants.Usage, _ time.Time) { a.Record(used) }
+
 // AdmitCompile refuses an upload from a tenant that has used up the hour's compile time.
 func (a *Account) AdmitCompile() error {
 	if most := a.Tenant().Quota.CompilePerHour; most > 0 && a.usage.thisHour().Compile >= most {
