@@ -15,6 +15,8 @@ type LogEntry struct {
 	Call    string    `json:"call" doc:"The same for all entries of one call."`
 	Queue   string    `json:"queue,omitempty"`
 	Job     string    `json:"job,omitempty"`
+	Request string    `json:"request,omitempty" doc:"The id of the HTTP request that made the call, or that led to its job or record."`
+	Trace   string    `json:"trace,omitempty" doc:"The id of the call's trace, if that was sampled."`
 }
 
 // LogAttr is a named value of a [LogEntry].
@@ -28,12 +30,13 @@ func LogLevels() []string { return []string{"debug", "info", "warn", "error"} }
 
 // LogQuery selects log entries. Empty fields match everything.
 type LogQuery struct {
-	Plugin string `json:"plugin,omitempty"`
-	Call   string `json:"call,omitempty"`
-	Job    string `json:"job,omitempty"`
-	Level  string `json:"level,omitempty" doc:"The least severe level to return."`
-	After  string `json:"after,omitempty" doc:"A page's cursor: return what came after it. Without it, the newest entries are returned."`
-	Limit  int    `json:"limit,omitempty" doc:"100 by default, and 1,000 at most."`
+	Plugin  string `json:"plugin,omitempty"`
+	Call    string `json:"call,omitempty"`
+	Job     string `json:"job,omitempty"`
+	Request string `json:"request,omitempty" doc:"A request's X-Request-Id. It also matches the jobs and records that the request led to."`
+	Level   string `json:"level,omitempty" doc:"The least severe level to return."`
+	After   string `json:"after,omitempty" doc:"A page's cursor: return what came after it. Without it, the newest entries are returned."`
+	Limit   int    `json:"limit,omitempty" doc:"100 by default, and 1,000 at most."`
 }
 
 // LogPage is a run of log entries, oldest first.

@@ -53,6 +53,7 @@ func (c *cli) logsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&query.Plugin, "plugin", "", "only this plugin's entries")
 	cmd.Flags().StringVar(&query.Call, "call", "", "only this call's entries")
 	cmd.Flags().StringVar(&query.Job, "job", "", "only this job's entries, from all its attempts")
+	cmd.Flags().StringVar(&query.Request, "request", "", "only the entries of the request with this X-Request-Id, and of the jobs that it led to")
 	cmd.Flags().StringVar(&query.Level, "level", "", "the least severe level: debug, info, warn or error")
 	cmd.Flags().IntVarP(&query.Limit, "limit", "n", 100, "how many of the newest entries to start with")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing entries as they come")
@@ -65,6 +66,9 @@ func logLine(entry plugins.LogEntry) string {
 		strings.ToUpper(entry.Level), entry.Plugin, entry.Version, entry.Call)
 	if entry.Job != "" {
 		fmt.Fprintf(&line, " job=%s/%s", entry.Queue, entry.Job)
+	}
+	if entry.Request != "" {
+		fmt.Fprintf(&line, " request=%s", entry.Request)
 	}
 	return strings.ReplaceAll(line.String(), "\n", "\n    ") + "  " + logText(entry)
 }

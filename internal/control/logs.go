@@ -28,7 +28,9 @@ func (p *Plane) AppendLogs(ctx context.Context, tenant string, entries []plugins
 		if err != nil {
 			return err
 		}
-		rows[i] = StoredLog{Level: slices.Index(levels, entry.Level), Plugin: entry.Plugin, Call: entry.Call, Job: entry.Job, Entry: encoded}
+		rows[i] = StoredLog{
+			Level: slices.Index(levels, entry.Level), Plugin: entry.Plugin, Call: entry.Call, Job: entry.Job, Request: entry.Request, Entry: encoded,
+		}
 	}
 	return p.store.AppendLogs(ctx, tenant, rows)
 }
@@ -59,12 +61,12 @@ func (p *Plane) Logs(ctx context.Context, tenant string, query plugins.LogQuery)
 
 func logFilter(query plugins.LogQuery) (filter LogFilter, err error) {
 	filter = LogFilter{
-		Plugin: query.Plugin, Call: query.Call, Job: query.Job,
+		Plugin: query.Plugin, Call: query.Call, Job: query.Job, Request: query.Request,
 		Level:  slices.Index(plugins.LogLevels(), cmp.Or(query.Level, "debug")),
 		Newest: query.After == "", Limit: cmp.Or(query.Limit, defaultLogPage),
 	}
-	if names := query.Plugin + " " + query.Call + " " + query.Job; !utf8.ValidString(names) || strings.Contains(names, "\x00") {
-		return filter, fault.New(fault.Invalid, "plugin, call and job must be UTF-8 without NUL")
+	if names := query.Plugin + " " + query.Call + " " + query.Job + " " + query.Request; !utf8.ValidString(names) || strings.Contains(names, "\x00") {
+		return filter, fault.New(fault.Invalid, "plugin, call, job and request must be UTF-8 without NUL")
 	}
 	if filter.Level < 0 {
 		return filter, fault.New(fault.Invalid, "level %.40q is not one of %s", query.Level, strings.Join(plugins.LogLevels(), ", "))

@@ -119,17 +119,17 @@ type LogStore interface {
 type StoredLog struct {
 	Number int64
 	// Level is an index into [plugins.LogLevels].
-	Level             int
-	Plugin, Call, Job string
+	Level                      int
+	Plugin, Call, Job, Request string
 	// Entry is the JSON of the whole entry.
 	Entry []byte
 }
 
 // LogFilter selects entries. Empty strings match everything.
 type LogFilter struct {
-	Plugin, Call, Job string
-	Level             int
-	After             int64
+	Plugin, Call, Job, Request string
+	Level                      int
+	After                      int64
 	// Newest takes the limit from the end, and returns the entries newest first.
 	Newest bool
 	Limit  int

@@ -65,6 +65,7 @@ CREATE TABLE kiln.logs (
     plugin    text NOT NULL,
     call      text NOT NULL,
     job       text NOT NULL,
+    request   text NOT NULL,
     entry     bytea NOT NULL,
     PRIMARY KEY (tenant, number)
 );

@@ -64,6 +64,7 @@ CREATE TABLE logs (
     plugin    TEXT NOT NULL,
     call      TEXT NOT NULL,
     job       TEXT NOT NULL,
+    request   TEXT NOT NULL,
     entry     BLOB NOT NULL,
     PRIMARY KEY (tenant, number)
 ) STRICT;
