@@ -27,6 +27,7 @@ var routeTable = map[tenants.Role]string{
 	tenants.RoleOperator: `
 		host-maintain host-advance-clock secret-rotate audit-list-all usage-read-all token-create-operator token-list-operator token-revoke-operator
 		tenant-create tenant-list tenant-update tenant-suspend tenant-resume tenant-delete
+		doctor-examine-all
 		stream-bind sql-attach sql-detach outbox-attach outbox-detach`,
 	tenants.RoleAdmin: `
 		token-create token-list token-revoke audit-list
@@ -54,6 +55,7 @@ var routeTable = map[tenants.Role]string{
 		schedule-status schedule-list schedule-diagnostics schedule-preview pubsub-subscribe
 		config-get config-get-many config-list flag-evaluate flag-evaluate-all flag-get flag-list ofrep-evaluate ofrep-evaluate-all secret-list
 		stream-list stream-depth stream-read stream-lag stream-pending inbox-seen
+		doctor-examine
 		sql-describe sql-query outbox-status outbox-sources`,
 }
 

@@ -197,6 +197,7 @@ func (h *Host) Run(ctx context.Context) error {
 		return h.serve(late, h.admin, api.New(api.Config{
 			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},
 			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal,
+			Doctor:   h.doctor(),
 			Maintain: h.maintain, AdvanceClock: h.advanceClock, Draining: ctx.Done(), Logger: config.Logger,
 		}), adminDrain)
 	})

@@ -61,6 +61,7 @@ them they use the host that was started in this folder or one above it.`,
 		serveCommand(), devCommand(), compileCommand(), runCommand(), newCommand(),
 		c.versionCommand(), c.deployCommand(), c.pluginCommand(), c.logsCommand(), c.usageCommand(),
 		c.tenantCommand(), c.tokenCommand(), c.auditCommand(), c.maintainCommand(), c.capabilitiesCommand(),
+		c.doctorCommand(),
 		c.jobCommand(), c.queueCommand(), c.kvCommand(), c.streamCommand(), c.inboxCommand(),
 	)
 	root.AddCommand(slices.Concat(

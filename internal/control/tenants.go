@@ -121,3 +121,18 @@ func (p *Plane) Tenants(ctx context.Context, cursor string) (page tenants.Page, 
 	}
 	return page, err
 }
+
+// Find reads one tenant from the store, and leaves the roster alone.
+func (p *Plane) Find(ctx context.Context, name string) (tenants.Tenant, error) {
+	if err := tenants.CheckName("tenant", name); err != nil {
+		return tenants.Tenant{}, err
+	}
+	rows, err := p.store.Tenants(ctx, name, 1)
+	if err != nil {
+		return tenants.Tenant{}, err
+	}
+	if len(rows) == 0 || rows[0].Name != name {
+		return tenants.Tenant{}, noTenant(name)
+	}
+	return rows[0].Tenant, nil
+}

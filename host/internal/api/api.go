@@ -18,6 +18,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/journal"
 	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/internal/doctor"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/tenants"
 )
@@ -32,6 +33,7 @@ type Config struct {
 	Catalog *catalog.Catalog
 	Calls   *call.Path
 	Journal *journal.Journal
+	Doctor  doctor.Doctor
 	// Maintain runs every sweep once.
 	Maintain     func(context.Context) tenants.Maintenance
 	AdvanceClock func(context.Context, time.Duration) (time.Time, error)
@@ -64,6 +66,7 @@ func New(config Config) http.Handler {
 	a.probeRoutes(e)
 	a.operatorRoutes()
 	a.clockRoutes()
+	a.doctorRoutes()
 	a.tenantRoutes()
 	a.tokenRoutes()
 	a.auditRoutes()

@@ -35,3 +35,10 @@ func Up(ctx context.Context, db *sql.DB, dialect goose.Dialect, table string, fi
 	}
 	return nil
 }
+
+// Latest returns the version that the files of the folder "migrations" lead to.
+func Latest(files fs.FS) int64 {
+	names, _ := fs.Glob(files, "migrations/*.sql") // The files are embedded, and tests run them.
+	version, _ := goose.NumericComponent(names[len(names)-1])
+	return version
+}

@@ -86,6 +86,9 @@ func New(env scope.Env, limits Limits, folder string) (_ *Databases, err error) 
 // Durable reports whether the databases that Kiln makes outlast it.
 func (d *Databases) Durable() bool { return !d.temporary }
 
+// Folder has the tenants' SQLite files. It is empty on a store that hosts share.
+func (d *Databases) Folder() string { return d.folder }
+
 // Close closes the idle connections. Those that are lent close when they come back.
 func (d *Databases) Close() error {
 	d.unlisten()
