@@ -16,3 +16,8 @@ func (t *Tenant) Usage(ctx context.Context, query tenants.UsageQuery) (tenants.U
 func (c *Client) Usage(ctx context.Context, query tenants.UsageQuery) (tenants.UsagePage, error) {
 	return exchange[tenants.UsagePage](ctx, c, http.MethodPost, "/v1/usage/read", query)
 }
+
+// Activity returns the tenant's recent calls, failures, latency and backlog.
+func (t *Tenant) Activity(ctx context.Context, query tenants.ActivityQuery) (tenants.Activity, error) {
+	return post[tenants.Activity](ctx, t, "activity/read", query)
+}

@@ -49,7 +49,7 @@ var routeTable = map[tenants.Role]string{
 		stream-poll stream-join stream-commit stream-leave inbox-record inbox-forget
 		sql-execute sql-execute-returning sql-execute-script outbox-requeue outbox-discard outbox-prune`,
 	tenants.RoleRead: `
-		host-show host-capabilities token-show tenant-show plugin-list plugin-versions logs-read usage-read
+		host-show host-capabilities token-show tenant-show plugin-list plugin-versions logs-read usage-read activity-read
 		kv-get kv-get-many kv-exists kv-scan queue-status queue-wait queue-list queue-stats queue-queues
 		blob-head blob-get blob-list blob-download auth-list-keys ratelimit-peek
 		schedule-status schedule-list schedule-diagnostics schedule-preview pubsub-subscribe

@@ -20,6 +20,8 @@ func (h *Host) maintain(ctx context.Context) (report tenants.Maintenance) {
 	}
 	pruned, err := h.control.PruneLogs(ctx, control.LogRetention{Age: h.config.LogAge, Bytes: int64(h.config.LogBytes)})
 	report.Sweeps = append(report.Sweeps, tenants.Sweep{Name: "logs", Reclaimed: pruned, Error: fault.From(err)})
+	pruned, err = h.book.PruneActivity(ctx)
+	report.Sweeps = append(report.Sweeps, tenants.Sweep{Name: "activity", Reclaimed: pruned, Error: fault.From(err)})
 	if err := h.book.MeasureStorage(ctx); err != nil {
 		report.Sweeps = append(report.Sweeps, tenants.Sweep{Name: "usage", Error: fault.From(err)})
 	}

@@ -128,7 +128,7 @@ func TestDeletingATenantEmptiesEveryTable(t *testing.T) {
 				t.Errorf("rows are left in %v, want %v", left, kept)
 			}
 			after := store.Rows(neighbour.Name)
-			for _, measured := range []string{"usage", "budgets"} {
+			for _, measured := range []string{"usage", "activity", "budgets"} {
 				if len(after[measured]) > 0 {
 					after[measured] = before[measured]
 				}

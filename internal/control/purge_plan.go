@@ -54,5 +54,6 @@ func PurgedRows() []Purged {
 		{Table: "files", Where: own, Large: true},
 		{Table: "logs", Where: own},
 		{Table: "log_heads", Where: own},
+		{Table: "activity", Where: own},
 	}
 }

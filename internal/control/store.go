@@ -19,6 +19,7 @@ type Store interface {
 	VersionStore
 	LogStore
 	UsageStore
+	ActivityStore
 }
 
 // TenantStore keeps tenants. A migration creates the default one.

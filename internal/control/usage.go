@@ -19,6 +19,7 @@ const usagePage = 1000
 type UsageStore interface {
 	// ReportUsage adds a report's rows, unless it has had the reporter's serial before. Of stored bytes
 	// it keeps the greatest. It returns the CPU and compile time in an hour of each tenant in the report.
+	// Each bucket of activity replaces the reporter's earlier one, unless that has more calls.
 	ReportUsage(ctx context.Context, report UsageReport, hour time.Time) ([]tenants.Usage, error)
 	// Usage returns the first rows from the filter's on, by tenant, hour and plugin.
 	Usage(ctx context.Context, filter UsageFilter) ([]tenants.Usage, error)
@@ -32,6 +33,7 @@ type UsageStore interface {
 type UsageReport struct {
 	Reporter, Serial int64
 	Rows             []tenants.Usage
+	Activity         []Bucket
 }
 
 // UsageFilter selects the hours from From up to To, of one tenant or, if that is empty, of all.

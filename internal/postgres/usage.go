@@ -39,6 +39,7 @@ func (s *Store) ReportUsage(ctx context.Context, report control.UsageReport, hou
 			column(rows, func(r *row) int64 { return r.StoredBytes }))
 		b.Queue(`SELECT tenant, hour, sum(cpu)::bigint, sum(compile)::bigint FROM kiln.usage WHERE tenant = ANY ($1) AND hour = $2 GROUP BY tenant, hour`, names, hour).
 			Query(into(&totals, func(r *row) []any { return []any{&r.Tenant, &r.Hour, (*int64)(&r.CPU), (*int64)(&r.Compile)} }))
+		reportActivity(b, report)
 		if report.Serial <= 1 {
 			b.Queue(`DELETE FROM kiln.usage_reports WHERE reported_at < statement_timestamp() - interval '30 days'`)
 		}

@@ -13,7 +13,8 @@ var _ control.PurgeStore = (*Store)(nil)
 
 // primaryKeys has the purged tables that are WITHOUT ROWID.
 var primaryKeys = map[string]string{
-	"queues": "tenant, queue", "job_tallies": "tenant, queue, state", "job_dedups": "tenant, queue, dedup_id", "consumers": "tenant, queue",
+	"activity": "tenant, at, reporter",
+	"queues":   "tenant, queue", "job_tallies": "tenant, queue, state", "job_dedups": "tenant, queue, dedup_id", "consumers": "tenant, queue",
 	"log_heads": "tenant", "turns": "tenant, key", "stream_heads": "stream, partition",
 }
 

@@ -10,8 +10,11 @@ import (
 
 // ReportUsage implements [control.UsageStore].
 func (s *Store) ReportUsage(ctx context.Context, report control.UsageReport, hour time.Time) (totals []tenants.Usage, err error) {
-	err = s.writeWeighted(ctx, "", len(report.Rows), func(tx *tx) error {
+	err = s.writeWeighted(ctx, "", len(report.Rows)+len(report.Activity), func(tx *tx) error {
 		totals = nil
+		if err := reportActivity(tx, report); err != nil {
+			return err
+		}
 		if _, err := tx.exec(`DELETE FROM usage_reports WHERE reported_at < ?`, micros(tx.now.AddDate(0, 0, -30))); err != nil {
 			return err
 		}

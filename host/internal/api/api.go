@@ -72,6 +72,7 @@ func New(config Config) http.Handler {
 	a.auditRoutes()
 	a.pluginRoutes()
 	a.usageRoutes()
+	a.activityRoutes()
 	a.kvRoutes()
 	a.queueRoutes()
 	a.blobRoutes()

@@ -34,6 +34,8 @@ type Book struct {
 	// reporting holds a token during a report, which alone uses unsent.
 	reporting chan struct{}
 	unsent    control.UsageReport
+	// unpruned says that activity was stored since the last pruning.
+	unpruned atomic.Bool
 }
 
 // NewBook returns a book, which must be closed.
@@ -44,6 +46,7 @@ func NewBook(backend *primitives.Backend, plane *control.Plane, logger *slog.Log
 	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.errand(b.keepReporting)
+	b.errand(b.keepCountingBacklogs)
 	return b
 }
 
@@ -87,6 +90,7 @@ type Account struct {
 	requests, jobs rate
 	depth, stored  gauge
 	usage          usage
+	activity       activity
 }
 
 // Of returns a tenant's account.

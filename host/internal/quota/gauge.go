@@ -73,6 +73,9 @@ func (g *gauge) remeasure() {
 
 // AdmitData refuses more jobs or bytes than the tenant's quota has room for.
 func (a *Account) AdmitData(jobs, bytes int) error {
+	if jobs > 0 {
+		a.activity.stir()
+	}
 	t := a.Tenant()
 	switch q := t.Quota; {
 	case t.State == tenants.Deleting || t.State == tenants.Deleted:

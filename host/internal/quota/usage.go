@@ -65,9 +65,6 @@ func (a *Account) Record(used tenants.Usage) {
 	add(&u.total, used)
 }
 
-// RecordCall is [Account.Record] for a call that ends now.
-func (a *Account) RecordCall(used tenants.Usage, _ time.Time) { a.Record(used) }
-
 // AdmitCompile refuses an upload from a tenant that has used up the hour's compile time.
 func (a *Account) AdmitCompile() error {
 	if most := a.Tenant().Quota.CompilePerHour; most > 0 && a.usage.thisHour().Compile >= most {
@@ -76,7 +73,7 @@ func (a *Account) AdmitCompile() error {
 	return nil
 }
 
-// Flush stores all usage so far.
+// Flush stores all usage and activity so far.
 func (b *Book) Flush(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
 	defer cancel()
@@ -96,19 +93,23 @@ func (b *Book) Flush(ctx context.Context) error {
 		u.mu.Lock()
 		b.unsent.Rows, u.rows = slices.AppendSeq(b.unsent.Rows, maps.Values(u.rows)), nil
 		u.mu.Unlock()
+		b.unsent.Activity = a.(*Account).appendActivity(b.unsent.Activity)
 	}
 	return b.report(ctx)
 }
 
 func (b *Book) report(ctx context.Context) error {
-	if len(b.unsent.Rows) == 0 {
+	if len(b.unsent.Rows)+len(b.unsent.Activity) == 0 {
 		return nil
 	}
 	totals, err := b.control.ReportUsage(ctx, b.unsent, hourNow())
 	if err != nil {
 		return err
 	}
-	b.unsent.Rows = nil
+	if len(b.unsent.Activity) > 0 {
+		b.unpruned.Store(true)
+	}
+	b.unsent.Rows, b.unsent.Activity = nil, nil
 	for _, total := range totals {
 		u := &b.Of(total.Tenant).usage
 		u.mu.Lock()
