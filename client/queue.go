@@ -68,6 +68,11 @@ func (c Queue) Cancel(ctx context.Context, name, id string) (queue.CancelResult,
 	return post[queue.CancelResult](ctx, c.tenant, "queue/cancel", bodies.Job{Queue: name, ID: id})
 }
 
+// Retry makes a delayed job ready now.
+func (c Queue) Retry(ctx context.Context, name, id string) (queue.RetryResult, error) {
+	return post[queue.RetryResult](ctx, c.tenant, "queue/retry", bodies.Job{Queue: name, ID: id})
+}
+
 // Status returns a job.
 func (c Queue) Status(ctx context.Context, name, id string) (queue.Status, error) {
 	return post[queue.Status](ctx, c.tenant, "queue/status", bodies.Job{Queue: name, ID: id})

@@ -38,7 +38,7 @@ var routeTable = map[tenants.Role]string{
 	tenants.RoleData: `
 		kv-set kv-compare-and-swap kv-increment kv-expire kv-persist kv-delete
 		queue-enqueue queue-enqueue-many queue-dequeue queue-heartbeat queue-heartbeat-many
-		queue-ack queue-nack queue-snooze queue-release queue-settle queue-cancel
+		queue-ack queue-nack queue-snooze queue-release queue-settle queue-cancel queue-retry
 		blob-put blob-upload blob-copy blob-delete blob-presign-download blob-presign-upload blob-complete-upload
 		auth-hash-password auth-verify-password auth-create-session auth-validate-session auth-revoke-session auth-revoke-sessions
 		auth-create-key auth-verify-key auth-revoke-key auth-create-token auth-consume-token

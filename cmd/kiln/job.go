@@ -33,6 +33,16 @@ func (c *cli) jobCommand() *cobra.Command {
 			}
 			return in.say(result, "Cancelled.")
 		}),
+		c.verb("retry QUEUE ID", "Make a delayed job ready now", func(in *invocation) error {
+			result, err := in.tenant.Queue().Retry(in.ctx, in.args[0], in.args[1])
+			switch {
+			case err != nil:
+				return err
+			case !result.Retried:
+				return in.fail(result, "the job is not delayed; for a dead one, use `kiln queue redrive`")
+			}
+			return in.say(result, "The job is ready.")
+		}),
 	)
 	cmd.AddCommand(c.consumerCommands()...)
 	return cmd

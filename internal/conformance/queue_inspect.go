@@ -16,6 +16,7 @@ func inspectCases() map[string]func(*trial) {
 		"jobs and queues are listed in byte order": listsAreInByteOrder,
 		"a state with very many jobs is listed":    largeStatesAreListed,
 		"dead jobs are redriven or purged":         deadJobsAreRedrivenOrPurged,
+		"a delayed job is retried at once":         delayedJobsAreRetried,
 		"payloads go before statuses":              payloadsGoFirst,
 		"an expired status is absent, its id free": statusesExpire,
 		"maintenance records leases that lapsed":   maintenanceExpiresLeases,
@@ -147,4 +148,24 @@ func maintenanceExpiresLeases(t *trial) {
 	t.outlast(moment)
 	equal(t, "swept", t.sweep(), map[string]int{"queue.leases": 1})
 	equal(t, "notices", must(t.jobs().Stats(t.ctx, "morgue")).Ready, 1)
+}
+
+func delayedJobsAreRetried(t *trial) {
+	retried := func(id string) bool { return must(t.jobs().Retry(t.ctx, "q", id)).Retried }
+	t.configure(queue.Policy{Backoff: queue.Backoff{Initial: hour}})
+	t.add("failed")
+	t.enqueue(queue.EnqueueRequest{ID: "later", Delay: hour})
+	equal(t, "a ready job", retried("failed"), false)
+	receipt := t.next().Receipt
+	equal(t, "a leased job", retried("failed"), false)
+	check(t.jobs().Nack(t.ctx, queue.NackRequest{Receipt: receipt, Error: "broken"}))
+	equal(t, "a job in its backoff", retried("failed"), true)
+	equal(t, "counts", t.counts(), queue.Stats{Ready: 1, Delayed: 1})
+	check(t.ack(t.next()))
+	equal(t, "attempts", t.status("failed").Attempts, 2)
+	equal(t, "a finished job", retried("failed"), false)
+	equal(t, "a job before its first run", retried("later"), true)
+	equal(t, "the next job", t.next().ID, "later")
+	_, err := t.jobs().Retry(t.ctx, "q", "unknown")
+	equal(t, "an unknown job", fault.From(err).Code, fault.NotFound)
 }

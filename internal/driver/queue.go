@@ -21,6 +21,8 @@ type Queue interface {
 	Settle(ctx context.Context, settlements []Settlement) ([]error, error)
 	// Cancel cancels a job by rules.Cancel.
 	Cancel(ctx context.Context, queue QueueName, id string) (Cancellation, error)
+	// Hasten makes a job visible now if it is delayed, and reports whether it was.
+	Hasten(ctx context.Context, queue QueueName, id string) (bool, error)
 	// ExpireLeases applies rules.Expire to at most limit lapsed leases, and returns how many.
 	ExpireLeases(ctx context.Context, queue QueueName, limit int) (int, error)
 	// Redrive makes dead jobs ready, with no attempts spent, and returns how many.

@@ -37,6 +37,7 @@ func (a *api) queueRoutes() {
 		action(func(h handle, ctx context.Context, body bodies.Receipt) error { return h.Release(ctx, body.Receipt) }))
 	data(a, of, "queue/settle", roleData, "End leases, with any outcomes", batch(handle.Settle))
 	data(a, of, "queue/cancel", roleData, "Cancel a job that is waiting or running", byJob(handle.Cancel))
+	data(a, of, "queue/retry", roleData, "Make a delayed job ready now", byJob(handle.Retry))
 
 	data(a, of, "queue/status", roleRead, "Show a job", byJob(handle.Status))
 	data(a, of, "queue/wait", roleRead, "Show a job once it has finished", handle.Wait)
