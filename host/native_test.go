@@ -73,7 +73,7 @@ func (p project) become(source, scenario string) {
 func (p project) passesTheScenario(module, panicked string) {
 	t := p.t
 	tenant := runScenario(t, Upload("scenario", Must(os.ReadFile(filepath.Join(p.dir, module))), scenarioManifest))
-	for target, want := range map[string]string{"/error": "no luck", "/panic": panicked, "/frames": "(?s)(out of bounds|stack).*hoard"} {
+	for target, want := range map[string]string{"/error": "no luck", "/panic": panicked, "/frames": "(?s)stack overflow.*hoard"} {
 		got := Must(tenant.Call(t.Context(), "scenario", 1, plugins.TrialRequest{HTTP: &plugins.TrialHTTP{Target: target}})).Error
 		if !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("%s failed with %q, want %s", target, got, want)

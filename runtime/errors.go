@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kilnhost/kiln/runtime/internal/instrument"
@@ -51,6 +52,10 @@ type TrapError struct {
 func (e *TrapError) Error() string {
 	var b strings.Builder
 	b.WriteString("the guest trapped: " + e.Kind)
+	// C and Rust keep a stack in linear memory, which overflows before the native one does.
+	if n := len(e.Stack); e.Kind == "out of bounds memory access" && n > 8 && slices.Contains(e.Stack[:n-1], e.Stack[n-1]) {
+		b.WriteString(", deep in a recursion: probably a stack overflow")
+	}
 	for i, name := range e.Stack {
 		if i == 0 || name != e.Stack[i-1] {
 			b.WriteString("\n\tat " + name)
