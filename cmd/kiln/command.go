@@ -53,17 +53,25 @@ func (in *invocation) arg(i int) string {
 // verb makes a command that talks to a host.
 func (c *cli) verb(use, short string, do func(*invocation) error) *cobra.Command {
 	return &cobra.Command{
-		Use: use, Short: short, Args: arguments,
+		Use: use, Short: short, Args: arguments, ValidArgsFunction: c.completeArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, err := findHost()
+			in, err := c.invoke(cmd, args)
 			if err != nil {
 				return err
 			}
-			in := &invocation{ctx: cmd.Context(), cmd: cmd, args: args, host: client.New(config), tenantName: c.tenant(config.Token), json: c.json}
-			in.tenant = in.host.Tenant(in.tenantName)
 			return do(in)
 		},
 	}
+}
+
+func (c *cli) invoke(cmd *cobra.Command, args []string) (*invocation, error) {
+	config, err := findHost()
+	if err != nil {
+		return nil, err
+	}
+	in := &invocation{ctx: cmd.Context(), cmd: cmd, args: args, host: client.New(config), tenantName: c.tenant(config.Token), json: c.json}
+	in.tenant = in.host.Tenant(in.tenantName)
+	return in, nil
 }
 
 // durationFlag adds a flag for a field of a request.

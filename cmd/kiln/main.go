@@ -56,6 +56,7 @@ them they use the host that was started in this folder or one above it.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.PersistentFlags().StringVar(&c.tenantName, "tenant", "", `the tenant to act on (default $KILN_TENANT, the token's own, or "default")`)
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("tenant", c.completeTenant))
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")
 	root.AddCommand(
 		serveCommand(), devCommand(), compileCommand(), runCommand(), newCommand(),
