@@ -74,7 +74,14 @@ type operation struct {
 	ID           string       `json:"operationId"`
 	Role         tenants.Role `json:"x-role"`
 	Summary      string
+	Description  string
+	RequestBody  documentedBody
+	Responses    map[string]documentedBody
 	method, path string
+}
+
+type documentedBody struct {
+	Content map[string]struct{ Example any }
 }
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)

@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
+	"github.com/kilnhost/kiln/host/internal/api/reference"
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/journal"
@@ -83,5 +84,6 @@ func New(config Config) http.Handler {
 	a.configRoutes()
 	a.streamRoutes()
 	a.sqlRoutes()
+	reference.Describe(a.huma.OpenAPI())
 	return e
 }

@@ -11,6 +11,13 @@ import (
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
+const introduction = `Every request needs a bearer token with at least the role in its route's x-role.
+
+- Bytes are a string, or {"base64": "…"} if they are not UTF-8. Durations are text, such as "90s".
+- A list returns a cursor while there is more. Send it back for the next page.
+- An unknown field is refused. An error has a code, a message, and whether to repeat the request.
+- A miss, a lost compare-and-swap and a duplicate are results, not errors.`
+
 // document configures Huma, which serves the OpenAPI document at /openapi.json and /openapi.yaml.
 func document(version string) huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
@@ -18,6 +25,7 @@ func document(version string) huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[fault.Error](), reflect.TypeFor[fault.Body]())
 
 	config := huma.DefaultConfig("Kiln", version)
+	config.Info.Description = introduction
 	config.Components.Schemas = schemas
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Transformers = []huma.Transformer{restateErrors}
