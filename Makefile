@@ -1,5 +1,5 @@
 # Programs that tests and the linter need, and that the machine lacks, go into .tools.
-export PATH := $(PATH):$(subst $(eval) ,:,$(addprefix $(CURDIR)/.tools/,golangci-lint/bin wat2wasm/bin))
+export PATH := $(PATH):$(subst $(eval) ,:,$(addprefix $(CURDIR)/.tools/,golangci-lint/bin wat2wasm/bin node/bin))
 
 # With the same flags, the linter, the binary and the guests share what they compile.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS)
@@ -7,7 +7,7 @@ export GOFLAGS := -trimpath $(shell go env GOFLAGS)
 # The race detector needs a C compiler; Kiln itself does not.
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: build run test lint generate engine bench clean
+.PHONY: build run test lint generate engine bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/kiln ./cmd/kiln
@@ -41,6 +41,9 @@ bench:
 	@scripts/tools.sh test
 	@mkdir -p .cache
 	cd bench && CGO_ENABLED=0 go run . $(if $(ONLY),-only $(ONLY)) -json ../.cache/bench.json
+
+dist:
+	@scripts/dist.sh $(ONLY)
 
 clean:
 	rm -rf bin dist .cache

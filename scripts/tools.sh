@@ -9,6 +9,7 @@ set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
+PATH=$PATH:$tools/node/bin
 
 # program | conda-forge package | Debian packages | npm package | the suites that need it
 needs='
@@ -18,6 +19,7 @@ minio|minio-server|||the tests of blobs on S3
 valkey-server|valkey-server|valkey-server||the tests of streams on Valkey
 kcat||kcat||the check of Kafka topics against kcat
 wat2wasm|wabt|wabt||the tests with handwritten modules
+node|nodejs|||the tests that compare JavaScript with Node, or install from npm
 jco|||@bytecodealliance/jco@1.42.0|the check of the WIT against jco
 wasm-cargo||||the tests of the Rust and C SDKs
 '
@@ -100,6 +102,7 @@ install() {
 
 case ${1:-} in
 lint)
+	install node nodejs "" "" || { echo "tsc needs Node.js and npm; see .tools/node.log" >&2 && exit 1; }
 	install golangci-lint golangci-lint=2.12.2 "" "" ||
 		GOBIN=$tools/golangci-lint/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 	;;
