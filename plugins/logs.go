@@ -36,6 +36,7 @@ type LogQuery struct {
 	Request string `json:"request,omitempty" doc:"A request's X-Request-Id. It also matches the jobs and records that the request led to."`
 	Level   string `json:"level,omitempty" doc:"The least severe level to return."`
 	After   string `json:"after,omitempty" doc:"A page's cursor: return what came after it. Without it, the newest entries are returned."`
+	Before  string `json:"before,omitempty" doc:"A page's earlier: return the newest entries that came before it."`
 	Limit   int    `json:"limit,omitempty" doc:"100 by default, and 1,000 at most."`
 }
 
@@ -43,4 +44,5 @@ type LogQuery struct {
 type LogPage struct {
 	Entries []LogEntry `json:"entries"`
 	Cursor  string     `json:"cursor" doc:"Pass it as after to follow the log."`
+	Earlier string     `json:"earlier,omitempty" doc:"Pass it as before to read further back. Absent with after, and on a page that is not full."`
 }

@@ -164,6 +164,27 @@ func TestFollowerOfALogMissesNothing(t *testing.T) {
 	})
 }
 
+func TestALogIsPagedBackwards(t *testing.T) {
+	onEveryStore(t, func(t *testing.T, plane *control.Plane, _ *primitives.Backend) {
+		for _, message := range []string{"a", "b", "c", "d", "e"} {
+			if err := plane.AppendLogs(t.Context(), "default", []plugins.LogEntry{{Level: "warn", Message: message}, {Level: "info"}}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var got string
+		for query := (plugins.LogQuery{Level: "warn", Limit: 2}); got == "" || query.Before != ""; got += " " {
+			page := must(plane.Logs(t.Context(), "default", query))
+			for _, entry := range page.Entries {
+				got += entry.Message
+			}
+			query.Before = page.Earlier
+		}
+		if got != "de bc a " {
+			t.Errorf("the pages are %q", got)
+		}
+	})
+}
+
 func TestLogsArePrunedBySizeAndAgeForEachTenant(t *testing.T) {
 	onEveryStore(t, func(t *testing.T, plane *control.Plane, _ *primitives.Backend) {
 		ctx := t.Context()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +36,7 @@ func (p *Plane) AppendLogs(ctx context.Context, tenant string, entries []plugins
 	return p.store.AppendLogs(ctx, tenant, rows)
 }
 
-// Logs returns the newest entries that match, or those after a cursor.
+// Logs returns the newest entries that match, or those after or before a cursor.
 func (p *Plane) Logs(ctx context.Context, tenant string, query plugins.LogQuery) (plugins.LogPage, error) {
 	filter, err := logFilter(query)
 	if err != nil {
@@ -51,6 +52,9 @@ func (p *Plane) Logs(ctx context.Context, tenant string, query plugins.LogQuery)
 		last = rows[len(rows)-1].Number
 	}
 	page := plugins.LogPage{Entries: make([]plugins.LogEntry, len(rows)), Cursor: strconv.FormatInt(last, 10)}
+	if filter.Newest && len(rows) == filter.Limit {
+		page.Earlier = strconv.FormatInt(rows[0].Number, 10)
+	}
 	for i, row := range rows {
 		if err := json.Unmarshal(row.Entry, &page.Entries[i]); err != nil {
 			return plugins.LogPage{}, err
@@ -73,6 +77,14 @@ func logFilter(query plugins.LogQuery) (filter LogFilter, err error) {
 	}
 	if filter.Limit < 1 || filter.Limit > maxLogPage {
 		return filter, fault.New(fault.Limit, "limit is %d; it must be from 1 to %d", filter.Limit, maxLogPage)
+	}
+	if filter.Before = math.MaxInt64; query.Before != "" {
+		if !filter.Newest {
+			return filter, fault.New(fault.Invalid, "give after or before, not both")
+		}
+		if filter.Before, err = strconv.ParseInt(query.Before, 10, 64); err != nil || filter.Before < 1 {
+			return filter, badCursor()
+		}
 	}
 	if !filter.Newest {
 		if filter.After, err = strconv.ParseInt(query.After, 10, 64); err != nil {

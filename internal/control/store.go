@@ -130,7 +130,7 @@ type StoredLog struct {
 type LogFilter struct {
 	Plugin, Call, Job, Request string
 	Level                      int
-	After                      int64
+	After, Before              int64
 	// Newest takes the limit from the end, and returns the entries newest first.
 	Newest bool
 	Limit  int

@@ -52,7 +52,7 @@ func (s *Store) Logs(ctx context.Context, tenant string, f control.LogFilter) (e
 		if err != nil {
 			return err
 		}
-		entries, err = collect(ctx, db, query, []any{tenant, f.After, last, f.Level, f.Plugin, f.Call, f.Job, f.Request, f.Limit},
+		entries, err = collect(ctx, db, query, []any{tenant, f.After, min(last, f.Before-1), f.Level, f.Plugin, f.Call, f.Job, f.Request, f.Limit},
 			func(e *control.StoredLog) []any { return []any{&e.Number, &e.Entry} })
 		return err
 	})

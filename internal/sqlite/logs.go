@@ -37,7 +37,7 @@ func (s *Store) AppendLogs(ctx context.Context, tenant string, entries []control
 
 const selectLogs = `
 	SELECT number, entry FROM logs
-	WHERE tenant = ? AND number > ? AND level >= ? AND ? IN ('', plugin) AND ? IN ('', call) AND ? IN ('', job) AND ? IN ('', request)`
+	WHERE tenant = ? AND number > ? AND number < ? AND level >= ? AND ? IN ('', plugin) AND ? IN ('', call) AND ? IN ('', job) AND ? IN ('', request)`
 
 // Logs implements [control.LogStore].
 func (s *Store) Logs(ctx context.Context, tenant string, f control.LogFilter) (entries []control.StoredLog, last int64, err error) {
@@ -49,7 +49,7 @@ func (s *Store) Logs(ctx context.Context, tenant string, f control.LogFilter) (e
 		if _, err := tx.get(`SELECT entries FROM log_heads WHERE tenant = ?`, []any{tenant}, &last); err != nil {
 			return err
 		}
-		entries, err = collect(tx, query, []any{tenant, f.After, f.Level, f.Plugin, f.Call, f.Job, f.Request, f.Limit},
+		entries, err = collect(tx, query, []any{tenant, f.After, f.Before, f.Level, f.Plugin, f.Call, f.Job, f.Request, f.Limit},
 			func(e *control.StoredLog) []any { return []any{&e.Number, &e.Entry} })
 		return err
 	})
