@@ -30,6 +30,7 @@ lint:
 	GOOS=wasip1 GOARCH=wasm golangci-lint run ./sdk/go/... ./examples/...
 	cd bench && go vet ./... && golangci-lint run --config ../.golangci.yml
 	npm ci --prefix sdk/js --ignore-scripts && npm ci --prefix examples/hono --ignore-scripts && npm --prefix sdk/js run -s check
+	sdk/js/node_modules/.bin/tsc --project host/internal/console
 
 engine:
 	host/internal/script/engine/build.sh

@@ -207,7 +207,7 @@ func (h *Host) Run(ctx context.Context) error {
 	background(ctx, h.keepPurging)
 	background(late, h.journal.Run)
 
-	config.Logger.Info("serving", "gateway", h.GatewayURL(), "admin", h.AdminURL(), "version", Version())
+	config.Logger.Info("serving", "gateway", h.GatewayURL(), "admin", h.AdminURL(), "console", h.ConsoleURL(), "version", Version())
 	<-ctx.Done()
 	config.Logger.Info("draining", "for_at_most", config.Drain)
 	callers.Wait()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/console"
 	"github.com/kilnhost/kiln/host/internal/gateway"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
@@ -59,6 +60,9 @@ func (h *Host) GatewayURL() string {
 
 // AdminURL is where the API answers.
 func (h *Host) AdminURL() string { return localURL(h.admin, h.config.Edge.AdminTLS) }
+
+// ConsoleURL is where the web console answers.
+func (h *Host) ConsoleURL() string { return h.AdminURL() + console.Path }
 
 func localURL(listener net.Listener, certificates []KeyPair) string {
 	address := *listener.Addr().(*net.TCPAddr)

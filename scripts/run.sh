@@ -18,10 +18,13 @@ done
 
 deployed=$(bin/kiln deploy examples/thumbnails)
 url=$(awk '$1 == "http" { print $2; exit }' <<<"$deployed")
+admin=$(sed 's/.*"url":"\([^"]*\)".*/\1/' .kiln/host.json)
 cat <<TRY
 $deployed
 
-Kiln is running. In another terminal, in this folder:
+Kiln is running. Its console is at $admin/console/, and the token for it is in .kiln/admin-token.
+
+In another terminal, in this folder:
 
   curl --data-binary @examples/thumbnails/sample.png ${url}photos
   curl -o thumbnail.png ${url}photos/ID    # ID is in the answer above

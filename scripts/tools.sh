@@ -21,6 +21,7 @@ kcat||kcat||the check of Kafka topics against kcat
 wat2wasm|wabt|wabt||the tests with handwritten modules
 node|nodejs|||the tests that compare JavaScript with Node, or install from npm
 jco|||@bytecodealliance/jco@1.42.0|the check of the WIT against jco
+chromium||||the tests of the console
 wasm-cargo||||the tests of the Rust and C SDKs
 '
 
@@ -93,11 +94,19 @@ wasm_compilers() (
 	wrap "$tools/$1/bin/wasm-cargo" env "RUSTC=$tools/$1/bin/wasm-rustc" "$root/usr/bin/cargo"
 )
 
+# Debian's /usr/bin/chromium is a script with absolute paths, and the browser lays out no text without a font.
+browser() (
+	[ "$1" = chromium ] && open_debian "$1" && unpack --reinstall chromium chromium-common fonts-dejavu-core || return 1
+	printf '<fontconfig><dir>%s</dir><cachedir>%s</cachedir></fontconfig>\n' "$root/usr/share/fonts" "$root/font-cache" >"$root/fonts.conf"
+	libraries+=$(printf '%s:' "$root"/usr/lib/*-linux-*/{pulseaudio,nss})
+	wrap "$tools/$1/bin/chromium" env "FONTCONFIG_FILE=$root/fonts.conf" "$root/usr/lib/chromium/chromium"
+)
+
 install() {
 	have "$1" && return
 	echo "Installing $1 into .tools"
 	mkdir -p "$tools"
-	{ wasm_compilers "$1" || from_conda "$1" "$2" || from_npm "$1" "$4" || from_debian "$1" "$3"; } </dev/null >"$tools/$1.log" 2>&1 && have "$1"
+	{ wasm_compilers "$1" || browser "$1" || from_conda "$1" "$2" || from_npm "$1" "$4" || from_debian "$1" "$3"; } </dev/null >"$tools/$1.log" 2>&1 && have "$1"
 }
 
 case ${1:-} in

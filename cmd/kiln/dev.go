@@ -34,6 +34,7 @@ Requests, jobs and guests' logs are printed as they happen. It takes the flags o
 				return fmt.Errorf("there is no %s in %s; name a plugin's folder, or make one with `kiln new`", plugins.ManifestName, folder)
 			}
 			return o.serve(cmd, func(ctx context.Context, h *host.Host, token string) {
+				fmt.Println("The console is at", h.ConsoleURL())
 				keepDeploying(ctx, folder, client.New(client.Config{URL: h.AdminURL(), Token: token}).Tenant(tenants.Default), h.GatewayURL())
 			})
 		},

@@ -37,6 +37,9 @@ func TestDevRedeploysOnSaveAndKeepsTheLastGoodVersion(t *testing.T) {
 		return ""
 	}
 
+	if page := hosttest.Get(t, strings.TrimPrefix(next("console"), "The console is at ")); !strings.Contains(page.Body, "<title>Kiln") {
+		t.Errorf("the console's address has %q", page.Body)
+	}
 	next("Version 1 serves")
 	url := strings.Fields(next("/default/app/"))[1]
 	hosttest.Do(t, "POST", url+"path?q", "enqueue:work")

@@ -64,6 +64,7 @@ func New(config Config) http.Handler {
 	}
 	a.huma.UseMiddleware(a.authorize)
 
+	consoleRoutes(e)
 	a.probeRoutes(e)
 	a.operatorRoutes()
 	a.clockRoutes()

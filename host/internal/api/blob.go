@@ -136,7 +136,7 @@ func (a *api) downloadBlob(ctx context.Context, in *blobDownloadInput) (*huma.St
 		info, _ := json.Marshal(object.Info) // It has only strings, numbers and a time from the store.
 		ctx.SetHeader(bodies.BlobInfoHeader, base64.StdEncoding.EncodeToString(info))
 		ctx.SetHeader("Content-Type", "application/octet-stream")
-		ctx.SetHeader("X-Content-Type-Options", "nosniff")
+		ctx.SetHeader("Content-Disposition", "attachment")
 		ctx.SetHeader("Content-Length", strconv.FormatInt(object.Size(), 10))
 		if _, err := io.Copy(stall.Writer(humaecho.UnwrapV4(ctx).Response(), blobPatience), body); err != nil {
 			panic(http.ErrAbortHandler)
