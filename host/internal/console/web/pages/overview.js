@@ -27,7 +27,7 @@ function charts({ intervals: all, step, total }) {
   const backlogs = intervals.map((interval, i) => (i === intervals.length - 1 ? total.backlog : interval.backlog));
   const failed = total.calls ? `failed, ${Number(((100 * total.failures) / total.calls).toFixed(1))}% of the calls` : "failed";
   return h("div.halves",
-    chart({ title: "Throughput", figure: count(total.calls), unit: "calls", labels, least: 0.2, format: (n) => `${brief(n)}/s`,
+    chart({ title: "Throughput", figure: count(total.calls), unit: total.calls === 1 ? "call" : "calls", labels, least: 0.2, format: (n) => `${brief(n)}/s`,
       series: [{ name: "Calls", colour: "accent", shape: "area", values: intervals.map(({ calls }) => calls / seconds) }] }),
     chart({ title: "Errors", figure: count(total.failures), unit: failed, labels, format: brief,
       series: [{ name: "Failed calls", colour: "bad", shape: "bars", values: intervals.map(({ failures }) => failures) }] }),
@@ -36,7 +36,7 @@ function charts({ intervals: all, step, total }) {
       { name: "p95", colour: "info", shape: "line", values: times("p95") },
       { name: "p99", colour: "violet", shape: "line", values: times("p99") },
     ] }),
-    chart({ title: "Backlog", figure: count(total.backlog ?? 0), unit: "unfinished jobs", labels, format: brief,
+    chart({ title: "Backlog", figure: count(total.backlog ?? 0), unit: total.backlog === 1 ? "unfinished job" : "unfinished jobs", labels, format: brief,
       series: [{ name: "Jobs", colour: "info", shape: "area", values: backlogs }] }));
 }
 
