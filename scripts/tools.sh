@@ -98,7 +98,7 @@ wasm_compilers() (
 browser() (
 	[ "$1" = chromium ] && open_debian "$1" && unpack --reinstall chromium chromium-common fonts-dejavu-core || return 1
 	printf '<fontconfig><dir>%s</dir><cachedir>%s</cachedir></fontconfig>\n' "$root/usr/share/fonts" "$root/font-cache" >"$root/fonts.conf"
-	libraries+=$(printf '%s:' "$root"/usr/lib/*-linux-*/{pulseaudio,nss})
+	libraries+=$(printf '%s:' "$root"/usr/lib/*-linux-*/pulseaudio)
 	wrap "$tools/$1/bin/chromium" env "FONTCONFIG_FILE=$root/fonts.conf" "$root/usr/lib/chromium/chromium"
 )
 
