@@ -36,15 +36,13 @@ func (a *activity) stir() {
 	}
 }
 
-// change returns the bucket of an instant, or a later one if the clock has gone back. It needs the lock.
-func (a *activity) change(now time.Time) *bucket {
+// at returns the bucket of an instant, or a later one if the clock has gone back. It needs the lock.
+func (a *activity) at(now time.Time) *bucket {
 	const kept = int(control.ActivityRetention / control.ActivityStep)
 	if n := len(a.buckets); n == 0 || now.Sub(a.buckets[n-1].at) >= control.ActivityStep {
 		a.buckets = append(a.buckets[max(n+1-kept, 0):], &bucket{at: now.UTC().Truncate(control.ActivityStep)})
 	}
-	present := a.buckets[len(a.buckets)-1]
-	present.reported = false
-	return present
+	return a.buckets[len(a.buckets)-1]
 }
 
 // RecordCall is [Account.Record] for a call that ends now, which also counts as activity.
@@ -54,8 +52,8 @@ func (a *Account) RecordCall(used tenants.Usage, began time.Time) {
 	a.activity.stir()
 	a.activity.mu.Lock()
 	defer a.activity.mu.Unlock()
-	b := a.activity.change(now)
-	b.calls, b.failures = b.calls+used.Calls, b.failures+used.Failures
+	b := a.activity.at(now)
+	b.calls, b.failures, b.reported = b.calls+used.Calls, b.failures+used.Failures, false
 	b.latency.Observe(now.Sub(began))
 }
 
@@ -87,8 +85,8 @@ func (a *Account) countBacklog(ctx context.Context) (int64, error) {
 	}
 	a.activity.mu.Lock()
 	defer a.activity.mu.Unlock()
-	if b := a.activity.change(time.Now()); b.backlog == nil || jobs > *b.backlog {
-		b.backlog = &jobs
+	if b := a.activity.at(time.Now()); b.backlog == nil || jobs > *b.backlog {
+		b.backlog, b.reported = &jobs, false
 	}
 	return jobs, nil
 }

@@ -73,7 +73,7 @@ func TestHostsShareActivityAndAnIdleOneStoresNothing(t *testing.T) {
 func TestAnOutageHoldsNoMoreThanAnHourOfBuckets(t *testing.T) {
 	var a activity
 	for step, now := 0, time.Now(); step < 1000; step++ {
-		a.change(now.Add(time.Duration(step) * control.ActivityStep))
+		a.at(now.Add(time.Duration(step) * control.ActivityStep))
 	}
 	if held := time.Duration(len(a.buckets)) * control.ActivityStep; held != control.ActivityRetention {
 		t.Errorf("it holds %s", held)
