@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,9 +28,10 @@ const patience = 2 * time.Minute
 // request that leaves the admin origin.
 type tab struct {
 	// t is the test that has the tab now.
-	t       *testing.T
-	ctx     context.Context
-	console string
+	t        *testing.T
+	ctx      context.Context
+	console  string
+	expected []string
 
 	mu         sync.Mutex
 	complaints []string
@@ -76,23 +78,31 @@ func (b *tab) lend(t *testing.T) {
 			b.do(chromedp.Navigate(b.console))
 		}
 		b.signOut()
-		for _, complaint := range b.takeComplaints() {
-			t.Errorf("the browser reports: %s", complaint)
-		}
+		b.review()
 	})
 }
 
-func (b *tab) takeComplaints() (all []string) {
+// review fails the test for the complaints that it did not expect, and starts afresh.
+func (b *tab) review() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	all, b.complaints = b.complaints, nil
-	return all
+	for _, complaint := range b.complaints {
+		if !slices.ContainsFunc(b.expected, func(text string) bool { return strings.Contains(complaint, text) }) {
+			b.t.Errorf("the browser reports: %s", complaint)
+		}
+	}
+	b.complaints, b.expected = nil, nil
 }
 
-// expectComplaint waits for one with a text, and forgives all so far.
+// expectComplaint waits for one with a text, and allows all that have it.
 func (b *tab) expectComplaint(text string) {
 	b.t.Helper()
-	Eventually(b.t, "the browser to report "+text, func() bool { return strings.Contains(fmt.Sprint(b.takeComplaints()), text) })
+	b.expected = append(b.expected, text)
+	Eventually(b.t, "the browser to report "+text, func() bool {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		return strings.Contains(fmt.Sprint(b.complaints), text)
+	})
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {

@@ -223,6 +223,8 @@ func pluginObtainsNothing(t *testing.T, w world) {
 	}
 
 	// The same tab and the same host name, as when a user follows a link.
+	b.review()
+	b.expected = []string{""} // What that page does is the plugin's affair.
 	b.do(chromedp.Navigate(page))
 	b.sees("Shop")
 	if found := eval[string](b, `JSON.stringify(await Promise.all([
@@ -238,7 +240,6 @@ func pluginObtainsNothing(t *testing.T, w world) {
 	}
 	b.do(chromedp.Navigate(b.console))
 	b.sees("Nothing is stuck.") // So the token was there all along.
-	b.takeComplaints()
 }
 
 func answersAreNoDocuments(t *testing.T, w world) {
@@ -267,7 +268,7 @@ func linkSurvivesSigningIn(t *testing.T, w world) {
 	b.do(chromedp.Reload())
 	b.typeToken("wrong")
 	b.sees("wrong, expired or revoked")
-	b.expectComplaint("401")
+	b.expectComplaint("status of 401")
 	b.typeToken(token.Secret)
 	b.sees("wanted")
 
@@ -275,12 +276,12 @@ func linkSurvivesSigningIn(t *testing.T, w world) {
 	b.sees(`queue "q" has no job "gone"`, "Try again")
 	b.open(tenant.Name + "/constructor")
 	b.sees("No such page")
-	b.expectComplaint("404")
+	b.expectComplaint("status of 404")
 
 	b.open(tenant.Name + "/logs")
 	Must(tenant.Tokens().Revoke(t.Context(), token.ID))
 	b.sees("Sign in to Kiln")
-	b.expectComplaint("401")
+	b.expectComplaint("status of 401")
 	b.typeToken(Token)
 	b.click("Sign out")
 	if b.sees("Sign in to Kiln"); eval[int](b, "sessionStorage.length") != 0 {
