@@ -58,7 +58,7 @@ linters:
             - { pkg: github.com/kilnhost/kiln/internal/sqlite, desc: go through a handle }
             - { pkg: github.com/jackc/pgx, desc: SQL lives in the drivers }
         call-path-knows-no-roles:
-          files: ["**/host/internal/call/**", "**/host/internal/bindings/**", "**/host/internal/quota/**", "!$test"]
+          files: ["**/host/internal/call/**", "**/host/internal/bindings/**", "**/host/internal/quota/**", "**/host/internal/telemetry/**", "!$test"]
           deny:
             - { pkg: github.com/kilnhost/kiln/host/internal/api, desc: the roles use the call path }
             - { pkg: github.com/kilnhost/kiln/host/internal/gateway, desc: the roles use the call path }

@@ -60,7 +60,7 @@ var routeTable = map[tenants.Role]string{
 }
 
 // openRoutes need no token.
-var openRoutes = []string{"/", "/console", "/console/*", "/healthz", "/readyz", "/openapi.json", "/openapi.yaml", "/openapi-3.0.json", "/openapi-3.0.yaml"}
+var openRoutes = []string{"/", "/console", "/console/*", "/healthz", "/readyz", "/metrics", "/openapi.json", "/openapi.yaml", "/openapi-3.0.json", "/openapi-3.0.yaml"}
 
 // mayUse says which of a tenant's roles may use the routes of each role.
 var mayUse = map[tenants.Role][]tenants.Role{

@@ -60,6 +60,12 @@ type Config struct {
 	LogAge   time.Duration
 	LogBytes plugins.Size
 
+	// MetricTenants is how many tenants have metrics under their own names, 100 by default. The rest are summed.
+	MetricTenants int
+	// TrustTraceparent lets a request's traceparent decide whether it is sampled. Set it only if no stranger's
+	// header reaches the host. Exports follow the OTEL_* variables, or Backend.TracerProvider if that is set.
+	TrustTraceparent bool
+
 	// Observe, if set, hears of each guest's log entry as it is made, and of each call as it ends, in an entry
 	// of [CallLevel]. It runs on the call's goroutine.
 	Observe func(tenant string, entry plugins.LogEntry)
@@ -84,6 +90,7 @@ func (c Config) WithDefaults() Config {
 	c.Drain = cmp.Or(c.Drain, 10*time.Second)
 	c.LogAge = cmp.Or(c.LogAge, 7*24*time.Hour)
 	c.LogBytes = cmp.Or(c.LogBytes, 64<<20)
+	c.MetricTenants = cmp.Or(c.MetricTenants, 100)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.Backend.Logger = cmp.Or(c.Backend.Logger, c.Logger)
 	c.Sandbox.Logger = cmp.Or(c.Sandbox.Logger, c.Logger)
@@ -97,7 +104,7 @@ func (c Config) check() error {
 	if c.TestClock && c.Backend.Store != "memory:" {
 		return errors.New("a test clock needs the store memory:, because it would expire real data")
 	}
-	if min(c.Cores, c.Workers, c.MaxRequests, c.KeepVersions) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
+	if min(c.Cores, c.Workers, c.MaxRequests, c.KeepVersions, c.MetricTenants) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
 		return errors.New("a count, size or duration among the host's settings is negative")
 	}
 	return nil

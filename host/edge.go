@@ -123,7 +123,9 @@ type reach struct {
 func (r reach) policy() tenants.Policy { return r.host.control.Roster.Get(r.version.Tenant).Policy }
 
 func (r reach) Fetch(request *http.Request) (*http.Response, error) {
-	return r.host.edge.outbound.Send(r.version.Tenant, r.policy(), r.version.Manifest.AllowHosts, request)
+	return r.host.telemetry.Send(request, func(request *http.Request) (*http.Response, error) {
+		return r.host.edge.outbound.Send(r.version.Tenant, r.policy(), r.version.Manifest.AllowHosts, request)
+	})
 }
 
 func (r reach) Extension(ctx context.Context, name, operation string, payload []byte, timeout time.Duration) ([]byte, error) {
@@ -158,7 +160,7 @@ func (h *Host) serveGateway(ctx context.Context) error {
 	defer stop()
 	sweeper.Go(func() { h.keepSweepingSpills(ctx) })
 	handler := gateway.New(gateway.Config{
-		Backend: h.backend, Roster: h.control.Roster, Catalog: h.catalog, Calls: h.calls,
+		Backend: h.backend, Roster: h.control.Roster, Catalog: h.catalog, Calls: h.calls, Telemetry: h.telemetry,
 		PublicHost: h.edge.publicHost, Domain: config.Edge.domain(),
 		Proxies: gateway.Proxies{Trusted: config.Edge.TrustedProxies, Header: config.Edge.ClientAddressHeader},
 		MaxBody: config.MaxBody, MaxRequests: config.MaxRequests, Draining: ctx.Done(), Logger: config.Logger,

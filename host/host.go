@@ -26,6 +26,8 @@ import (
 	"github.com/kilnhost/kiln/host/internal/relay"
 	"github.com/kilnhost/kiln/host/internal/scheduler"
 	"github.com/kilnhost/kiln/host/internal/subscriber"
+	"github.com/kilnhost/kiln/host/internal/survey"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/host/internal/worker"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/plugins"
@@ -43,6 +45,8 @@ type Host struct {
 	book           *quota.Book
 	journal        *journal.Journal
 	calls          *call.Path
+	telemetry      *telemetry.Telemetry
+	survey         *survey.Survey
 	gateway, admin net.Listener
 	edge           edge
 	clock          testClock
@@ -60,10 +64,13 @@ func New(ctx context.Context, config Config) (*Host, error) {
 }
 
 func (h *Host) open(ctx context.Context) (err error) {
-	config := h.config
-	if err := config.check(); err != nil {
+	if err := h.config.check(); err != nil {
 		return err
 	}
+	if err := h.openTelemetry(ctx); err != nil {
+		return err
+	}
+	config := h.config
 	if h.gateway, err = h.listen(ctx, "gateway", config.Listen); err != nil {
 		return err
 	}
@@ -80,6 +87,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 	h.closers = append(h.closers, h.backend.Close)
+	h.backend.OnFailure(h.telemetry.StoreFailed)
 	h.control = control.New(h.backend.Store().(control.Store))
 	h.backend.BindSignatures(h.control.Roster.Incarnation)
 	if err := h.control.Roster.Sync(ctx); err != nil {
@@ -97,6 +105,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 	h.closers = append(h.closers, engine.Close)
+	h.openGauges(engine)
 
 	h.catalog, err = catalog.Open(ctx, catalog.Config{
 		Control: h.control, Book: h.book, KeepVersions: config.KeepVersions, Engine: engine, Prepare: h.prepare, Logger: config.Logger,
@@ -108,10 +117,10 @@ func (h *Host) open(ctx context.Context) (err error) {
 	h.closers = append(h.closers, h.catalog.Close)
 
 	h.journal = journal.New(h.control, config.Logger)
-	h.journal.Observe = config.Observe
+	h.journal.Observe, h.journal.Export, h.journal.Dropped = config.Observe, h.telemetry.Logged, h.telemetry.DroppedLogs
 	h.journal.Quota = func(tenant string) int64 { return h.control.Roster.Get(tenant).Quota.LogBytesPerSecond }
 	h.calls = call.New(call.Config{
-		Backend: h.backend, Journal: h.journal, MaxTimeout: config.MaxTimeout, Outside: h.outside,
+		Backend: h.backend, Journal: h.journal, Telemetry: h.telemetry, MaxTimeout: config.MaxTimeout, Outside: h.outside,
 		Book: h.book, CPU: quota.NewCPU(config.Cores), Requests: quota.NewSlots(config.MaxRequests),
 	})
 	return nil
@@ -191,12 +200,12 @@ func (h *Host) Run(ctx context.Context) error {
 		scheduler.Run(ctx, scheduler.Config{Backend: h.backend, Logger: config.Logger})
 	})
 	background(ctx, func(ctx context.Context) {
-		relay.Run(ctx, relay.Config{Backend: h.backend, Roster: h.control.Roster, Logger: config.Logger})
+		relay.Run(ctx, relay.Config{Backend: h.backend, Roster: h.control.Roster, Relayed: h.survey.Relayed, Logger: config.Logger})
 	})
 	roles.Go(func() error {
 		return h.serve(late, h.admin, api.New(api.Config{
 			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},
-			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal,
+			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal, Telemetry: h.telemetry,
 			Doctor:   h.doctor(),
 			Maintain: h.maintain, AdvanceClock: h.advanceClock, Draining: ctx.Done(), Logger: config.Logger,
 		}), adminDrain)
@@ -205,6 +214,7 @@ func (h *Host) Run(ctx context.Context) error {
 	background(late, func(ctx context.Context) { h.control.Roster.Run(ctx, config.Logger) })
 	background(ctx, h.keepMaintaining)
 	background(ctx, h.keepPurging)
+	background(ctx, h.keepSweepingSeries)
 	background(late, h.journal.Run)
 
 	config.Logger.Info("serving", "gateway", h.GatewayURL(), "admin", h.AdminURL(), "console", h.ConsoleURL(), "version", Version())

@@ -3,12 +3,18 @@ package host_test
 import (
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"go.opentelemetry.io/otel/attribute"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	"github.com/kilnhost/kiln/host"
 	. "github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/config"
 	"github.com/kilnhost/kiln/primitives/pubsub"
 	"github.com/kilnhost/kiln/primitives/queue"
@@ -49,7 +55,9 @@ error invalid
 // runScenario holds a guest in any language to the same behaviour. It returns the tenant, for checks
 // that only one language needs.
 func runScenario(t *testing.T, upload *plugins.Upload) *Tenant {
-	ctx, tenant := t.Context(), Start(t, host.Config{}).NewTenant(t)
+	spans := tracetest.NewSpanRecorder()
+	h := Start(t, host.Config{Backend: primitives.Config{TracerProvider: sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))}})
+	ctx, tenant := t.Context(), h.NewTenant(t)
 	Must(0, tenant.Config().Set(ctx, config.SetRequest{Key: "colour", Value: []byte("teal")}))
 	Must(0, tenant.Config().SetSecret(ctx, config.SetSecretRequest{Name: "token", Value: []byte("hush")}))
 	Must(tenant.Config().SetFlag(ctx, config.Flag{Name: "beta", Enabled: true, Allow: []string{"ann"}}))
@@ -96,7 +104,32 @@ func runScenario(t *testing.T, upload *plugins.Upload) *Tenant {
 		}
 		seen[got.Body] = true
 	}
+	if got := try("/measure"); got.Status != http.StatusOK {
+		t.Fatalf("/measure ended as %+v", got)
+	}
+	checkMeasures(t, h, spans.Ended())
 	return tenant
+}
+
+func checkMeasures(t *testing.T, h *Host, ended []sdktrace.ReadOnlySpan) {
+	spans := map[string]sdktrace.ReadOnlySpan{}
+	for _, span := range ended {
+		spans[span.Name()] = span
+	}
+	for child, parent := range map[string]string{"kv.exists": "inner", "inner": "outer", "outer": "call scenario"} {
+		if spans[child] == nil || spans[parent] == nil || spans[child].Parent().SpanID() != spans[parent].SpanContext().SpanID() {
+			t.Fatalf("no span %q is under %q", child, parent)
+		}
+	}
+	if outer := spans["outer"].Attributes(); !slices.Contains(outer, attribute.String("plan", "pro")) || !strings.Contains(spans["inner"].Status().Description, "no luck") {
+		t.Errorf("the outer span has %v, and the inner one ended as %v", outer, spans["inner"].Status())
+	}
+	metrics := Do(t, http.MethodGet, h.AdminURL+"/metrics", "", "Authorization", "Bearer "+Token).Body
+	for _, want := range []string{`counted_total{guest_plan="pro",name="orders".*} 2`, `value{name="stock".*} -1\.5`, `observed_sum{name="price".*} 7`} {
+		if !regexp.MustCompile(`(?m)^kiln_guest_` + want + `$`).MatchString(metrics) {
+			t.Errorf("/metrics has no kiln_guest_%s", want)
+		}
+	}
 }
 
 func TestTheScenarioPassesInGo(t *testing.T) {

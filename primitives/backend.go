@@ -103,6 +103,7 @@ type Backend struct {
 	tracer trace.Tracer
 	env    scope.Env
 	quota  func(string, int, int) error
+	failed func(string, fault.Code)
 
 	queues    *queue.Service
 	blob      *blob.Service
@@ -229,6 +230,10 @@ func (b *Backend) Store() driver.Store { return b.store }
 func (b *Backend) BindSignatures(incarnation func(tenant string) int64) {
 	b.env.Signer.Incarnation = incarnation
 }
+
+// OnFailure has failed hear of each operation that fails through no fault of its caller. It is for Kiln's own
+// host, before it serves, and no part of the compatible API.
+func (b *Backend) OnFailure(failed func(operation string, code fault.Code)) { b.failed = failed }
 
 // Limits returns the limits that are in effect.
 func (b *Backend) Limits() Limits { return b.limits }

@@ -36,7 +36,9 @@ func (t *Tenant) store() driver.Store {
 // Tenant binds a tenant, without touching the store. If the name is not a lowercase DNS label,
 // every call of its handles fails with fault.Invalid.
 func (b *Backend) Tenant(name string) *Tenant {
-	return &Tenant{backend: b, scope: scope.Scope{Tenant: name, Refusal: tenants.CheckName("tenant", name), Tracer: b.tracer, Logger: b.logger, Quota: b.quota}}
+	return &Tenant{backend: b, scope: scope.Scope{
+		Tenant: name, Refusal: tenants.CheckName("tenant", name), Tracer: b.tracer, Logger: b.logger, Quota: b.quota, Failed: b.failed,
+	}}
 }
 
 // Name returns the tenant's name.

@@ -209,6 +209,9 @@ func (e *Engine) Stats() Stats {
 	}
 }
 
+// MemoryBudget returns [Config.MemoryBudget] as it is in effect.
+func (e *Engine) MemoryBudget() int64 { return e.config.MemoryBudget }
+
 // monotonic never goes back, and counts from the Unix epoch so that it also moves forward from one
 // process to the next: a snapshot holds readings of it.
 func (e *Engine) monotonic() int64 { return e.started.UnixNano() + int64(time.Since(e.started)) }

@@ -18,6 +18,7 @@ pgbouncer|pgbouncer|pgbouncer||the pooler tests
 minio|minio-server|||the tests of blobs on S3
 valkey-server|valkey-server|valkey-server||the tests of streams on Valkey
 kcat||kcat||the check of Kafka topics against kcat
+promtool||prometheus||the checks of /metrics and of the alert rules
 wat2wasm|wabt|wabt||the tests with handwritten modules
 node|nodejs|||the tests that compare JavaScript with Node, or install from npm
 jco|||@bytecodealliance/jco@1.42.0|the check of the WIT against jco

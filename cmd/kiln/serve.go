@@ -81,6 +81,8 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	size(&c.LogBytes, "guest-log-bytes", "how much of each tenant's guests' logs is kept")
 	flags.Var(textFlag{&o.logLevel, "level"}, "log-level", "the host's own log: debug, info, warn or error")
 	flags.StringVar(&o.logFormat, "log-format", "text", "the host's own log: text or json")
+	flags.IntVar(&c.MetricTenants, "metric-tenants", c.MetricTenants, "how many tenants have metrics under their own names")
+	flags.BoolVar(&c.TrustTraceparent, "trust-traceparent", false, "let a request's traceparent decide whether it is sampled")
 	flags.BoolVar(&c.TestClock, "test-clock", false, "let the API move the clock; for tests, with --store memory:")
 }
 

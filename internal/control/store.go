@@ -19,6 +19,7 @@ type Store interface {
 	VersionStore
 	LogStore
 	UsageStore
+	SurveyStore
 	ActivityStore
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/requestid"
 )
 
 // eventIDHeader is a stored format, which other producers may write too. Metadata and the W3C trace
@@ -39,7 +40,7 @@ func recordOf(message *kgo.Record) driver.StreamRecord {
 		switch header.Key {
 		case eventIDHeader:
 			r.EventID = string(header.Value)
-		case "traceparent", "tracestate":
+		case "traceparent", "tracestate", requestid.Key:
 			driver.AddHeader(envelope.Trace, header.Key, header.Value)
 		default:
 			if driver.AddHeader(envelope.Metadata, header.Key, header.Value); !utf8.ValidString(header.Key) {

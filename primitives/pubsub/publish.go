@@ -80,10 +80,11 @@ func (d Draft) Size() int { return len(d.topic) + len(d.signal) }
 // Send publishes the draft.
 func (d Draft) Send(ctx context.Context) error {
 	h := d.handle
-	return scope.Do(ctx, h.scope, "pubsub.publish", func(ctx context.Context) error {
+	_, err := scope.Send(ctx, h.scope, "pubsub.publish", d.topic, 1, func(ctx context.Context) (none struct{}, _ error) {
 		if d.err != nil {
-			return d.err
+			return none, d.err
 		}
-		return h.service.env.Store.Broadcast(ctx, channel(h.scope.Tenant, d.topic), d.signal)
+		return none, h.service.env.Store.Broadcast(ctx, channel(h.scope.Tenant, d.topic), d.signal)
 	})
+	return err
 }

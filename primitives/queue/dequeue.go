@@ -5,8 +5,6 @@ import (
 	"context"
 	"time"
 
-	"go.opentelemetry.io/otel/propagation"
-
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -38,7 +36,7 @@ type Job struct {
 	Kind        string            `json:"kind,omitempty"`
 	Payload     wire.Bytes        `json:"payload"`
 	Metadata    map[string]string `json:"metadata,omitempty"`
-	Trace       map[string]string `json:"trace,omitempty" doc:"The W3C trace context of the enqueue."`
+	Trace       map[string]string `json:"trace,omitempty" doc:"The W3C trace context of the enqueue, and the id of the request that led to it."`
 	Priority    Priority          `json:"priority" enum:"high,normal,low"`
 	Attempt     int               `json:"attempt" doc:"Counts from 1."`
 	MaxAttempts int               `json:"max_attempts"`
@@ -49,7 +47,7 @@ type Job struct {
 
 // Context returns ctx with the trace of the job's enqueue as its remote parent.
 func (j *Job) Context(ctx context.Context) context.Context {
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier(j.Trace))
+	return scope.Continue(ctx, j.Trace)
 }
 
 // Dequeue leases visible jobs: by priority, then in the order in which they became visible. If the

@@ -53,7 +53,7 @@ type EnqueueManyResult struct {
 
 // Enqueue adds a job, and returns after the commit. The context's trace travels with the job.
 func (h *Handle) Enqueue(ctx context.Context, request EnqueueRequest) (EnqueueResult, error) {
-	return scope.Call(ctx, h.scope, "queue.enqueue", func(ctx context.Context) (EnqueueResult, error) {
+	return scope.Send(ctx, h.scope, "queue.enqueue", request.Queue, 1, func(ctx context.Context) (EnqueueResult, error) {
 		results, err := h.enqueue(ctx, []EnqueueRequest{request})
 		if err != nil {
 			return EnqueueResult{}, err
@@ -64,7 +64,7 @@ func (h *Handle) Enqueue(ctx context.Context, request EnqueueRequest) (EnqueueRe
 
 // EnqueueMany adds jobs, of any queues, in order and in one commit. A malformed job fails alone.
 func (h *Handle) EnqueueMany(ctx context.Context, requests []EnqueueRequest) (EnqueueManyResult, error) {
-	return scope.Call(ctx, h.scope, "queue.enqueue_many", func(ctx context.Context) (EnqueueManyResult, error) {
+	return scope.Send(ctx, h.scope, "queue.enqueue_many", "", len(requests), func(ctx context.Context) (EnqueueManyResult, error) {
 		if err := checkBatch(h, requests, func(r *EnqueueRequest) int { return len(r.Payload) }); err != nil {
 			return EnqueueManyResult{}, err
 		}

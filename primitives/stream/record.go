@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	"go.opentelemetry.io/otel/propagation"
-
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/rules"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -58,7 +56,7 @@ type Record struct {
 
 // Context returns ctx with the trace of the record's append as its remote parent.
 func (r *Record) Context(ctx context.Context) context.Context {
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier(r.Trace))
+	return scope.Continue(ctx, r.Trace)
 }
 
 func messageID(s *driver.Stream, r *driver.StreamRecord) string {
@@ -106,12 +104,12 @@ func (h *Handle) Append(ctx context.Context, r AppendRequest) (AppendResult, err
 		refusal = cmp.Or(scope.Size("payload", len(record.Payload), h.limits.PayloadBytes), scope.Size("key", len(record.Key), MaxKeyBytes),
 			scope.Text("event_id", record.EventID, MaxNameBytes), scope.Metadata(record.Metadata, h.limits.MetadataBytes), scope.Size("the batch", size, h.limits.BatchBytes))
 	}
-	return with(ctx, h, "append", r.Stream, "", refusal, func(ctx context.Context, o open) (AppendResult, error) {
+	return scope.Send(ctx, h.scope, "stream.append", r.Stream, len(r.Records), opening(h, "append", r.Stream, "", refusal, func(ctx context.Context, o open) (AppendResult, error) {
 		if err := h.scope.Admit(0, size); err != nil {
 			return AppendResult{}, err
 		}
 		return h.append(ctx, o, r.Records)
-	})
+	}))
 }
 
 func (h *Handle) append(ctx context.Context, o open, given []NewRecord) (result AppendResult, err error) {

@@ -123,7 +123,12 @@ type open struct {
 // with runs one operation on a stream, which must have the model unless that is empty. Refusal is the
 // outcome of checking the other arguments.
 func with[T any](ctx context.Context, h *Handle, operation, name string, model Model, refusal error, do func(context.Context, open) (T, error)) (T, error) {
-	return scope.Call(ctx, h.scope, "stream."+operation, func(ctx context.Context) (result T, err error) {
+	return scope.Call(ctx, h.scope, "stream."+operation, opening(h, operation, name, model, refusal, do))
+}
+
+// opening is the body of such an operation.
+func opening[T any](h *Handle, operation, name string, model Model, refusal error, do func(context.Context, open) (T, error)) func(context.Context) (T, error) {
+	return func(ctx context.Context) (result T, err error) {
 		if err := cmp.Or(scope.Name("stream", name, MaxNameBytes), refusal); err != nil {
 			return result, err
 		}
@@ -139,7 +144,7 @@ func with[T any](ctx context.Context, h *Handle, operation, name string, model M
 			return result, err
 		}
 		return do(ctx, o)
-	})
+	}
 }
 
 // act is with for an operation that has no result.

@@ -2277,6 +2277,87 @@ const kiln_error_t *kiln_extension_call(kiln_string_t name, kiln_string_t operat
     return NULL;
 }
 
+IMPORT("kiln:host/telemetry@1.0.0", "start-span") void kiln_import_telemetry_start_span(uint32_t p0, uint32_t p1, uint32_t p2, uint32_t p3, uint32_t p4, uint32_t p5);
+
+const kiln_error_t *kiln_telemetry_start_span(kiln_string_t name, uint32_t parent, kiln_list_pair_t attrs, uint32_t *out) {
+    slot_t flat[6] = {0};
+    struct { kiln_string_t name; uint32_t parent; kiln_list_pair_t attrs; } params = {name, parent, attrs};
+    flat[0].i32 = (uintptr_t)params.name.ptr;
+    flat[1].i32 = params.name.len;
+    flat[2].i32 = params.parent;
+    flat[3].i32 = (uintptr_t)params.attrs.ptr;
+    flat[4].i32 = params.attrs.len;
+    struct { bool failed; union { uint32_t ok; kiln_error_t err; }; } returned;
+    kiln_import_telemetry_start_span(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, (uintptr_t)&returned);
+    if (returned.failed) return keep(&returned.err, sizeof returned.err);
+    if (out) *out = returned.ok;
+    return NULL;
+}
+
+IMPORT("kiln:host/telemetry@1.0.0", "end-span") void kiln_import_telemetry_end_span(uint32_t p0, uint32_t p1, uint32_t p2, uint32_t p3, uint32_t p4, uint32_t p5);
+
+const kiln_error_t *kiln_telemetry_end_span(uint32_t span, kiln_list_pair_t attrs, kiln_string_t failure) {
+    slot_t flat[6] = {0};
+    struct { uint32_t span; kiln_list_pair_t attrs; kiln_string_t failure; } params = {span, attrs, failure};
+    flat[0].i32 = params.span;
+    flat[1].i32 = (uintptr_t)params.attrs.ptr;
+    flat[2].i32 = params.attrs.len;
+    flat[3].i32 = (uintptr_t)params.failure.ptr;
+    flat[4].i32 = params.failure.len;
+    struct { bool failed; union { kiln_error_t err; }; } returned;
+    kiln_import_telemetry_end_span(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, (uintptr_t)&returned);
+    if (returned.failed) return keep(&returned.err, sizeof returned.err);
+    return NULL;
+}
+
+IMPORT("kiln:host/telemetry@1.0.0", "count") void kiln_import_telemetry_count(uint32_t p0, uint32_t p1, double p2, uint32_t p3, uint32_t p4, uint32_t p5);
+
+const kiln_error_t *kiln_telemetry_count(kiln_string_t name, double amount, kiln_list_pair_t labels) {
+    slot_t flat[6] = {0};
+    struct { kiln_string_t name; double amount; kiln_list_pair_t labels; } params = {name, amount, labels};
+    flat[0].i32 = (uintptr_t)params.name.ptr;
+    flat[1].i32 = params.name.len;
+    flat[2].f64 = params.amount;
+    flat[3].i32 = (uintptr_t)params.labels.ptr;
+    flat[4].i32 = params.labels.len;
+    struct { bool failed; union { kiln_error_t err; }; } returned;
+    kiln_import_telemetry_count(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, (uintptr_t)&returned);
+    if (returned.failed) return keep(&returned.err, sizeof returned.err);
+    return NULL;
+}
+
+IMPORT("kiln:host/telemetry@1.0.0", "gauge") void kiln_import_telemetry_gauge(uint32_t p0, uint32_t p1, double p2, uint32_t p3, uint32_t p4, uint32_t p5);
+
+const kiln_error_t *kiln_telemetry_gauge(kiln_string_t name, double value, kiln_list_pair_t labels) {
+    slot_t flat[6] = {0};
+    struct { kiln_string_t name; double value; kiln_list_pair_t labels; } params = {name, value, labels};
+    flat[0].i32 = (uintptr_t)params.name.ptr;
+    flat[1].i32 = params.name.len;
+    flat[2].f64 = params.value;
+    flat[3].i32 = (uintptr_t)params.labels.ptr;
+    flat[4].i32 = params.labels.len;
+    struct { bool failed; union { kiln_error_t err; }; } returned;
+    kiln_import_telemetry_gauge(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, (uintptr_t)&returned);
+    if (returned.failed) return keep(&returned.err, sizeof returned.err);
+    return NULL;
+}
+
+IMPORT("kiln:host/telemetry@1.0.0", "observe") void kiln_import_telemetry_observe(uint32_t p0, uint32_t p1, double p2, uint32_t p3, uint32_t p4, uint32_t p5);
+
+const kiln_error_t *kiln_telemetry_observe(kiln_string_t name, double value, kiln_list_pair_t labels) {
+    slot_t flat[6] = {0};
+    struct { kiln_string_t name; double value; kiln_list_pair_t labels; } params = {name, value, labels};
+    flat[0].i32 = (uintptr_t)params.name.ptr;
+    flat[1].i32 = params.name.len;
+    flat[2].f64 = params.value;
+    flat[3].i32 = (uintptr_t)params.labels.ptr;
+    flat[4].i32 = params.labels.len;
+    struct { bool failed; union { kiln_error_t err; }; } returned;
+    kiln_import_telemetry_observe(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, (uintptr_t)&returned);
+    if (returned.failed) return keep(&returned.err, sizeof returned.err);
+    return NULL;
+}
+
 IMPORT("kiln:host/job@1.0.0", "save") void kiln_import_job_save(uint32_t p0, uint32_t p1, uint32_t p2, uint32_t p3, uint32_t p4, uint32_t p5, uint32_t p6);
 
 const kiln_error_t *kiln_job_save(kiln_option_bytes_t checkpoint, kiln_option_string_t progress) {

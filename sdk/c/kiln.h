@@ -30,6 +30,9 @@ typedef kiln_string_t kiln_bytes_t;
 #define KILN_FMT(string) (int)(string).len, (string).ptr
 /// Returns from the function if the call fails.
 #define KILN_TRY(call) do { const kiln_error_t *kiln_failed = (call); if (kiln_failed) return kiln_failed; } while (0)
+/// A list of pairs, such as a metric's labels: KILN_PAIRS({kiln_str("plan"), plan}).
+#define KILN_PAIRS(...) ((kiln_list_pair_t){(kiln_pair_t[]){__VA_ARGS__}, sizeof((kiln_pair_t[]){__VA_ARGS__}) / sizeof(kiln_pair_t)})
+#define KILN_NO_PAIRS ((kiln_list_pair_t){NULL, 0})
 #define KILN_PRINTF(n) __attribute__((format(printf, n, n + 1)))
 
 #define KILN_MILLISECOND INT64_C(1000000)
@@ -1278,6 +1281,31 @@ const kiln_error_t *kiln_fetch_close(uint32_t handle);
 /// most. A `timeout` above 0 shortens the operator's. If the program dies or the time runs out after
 /// the operation has begun, the error is `uncertain`.
 const kiln_error_t *kiln_extension_call(kiln_string_t name, kiln_string_t operation, kiln_bytes_t payload, kiln_duration_t timeout, kiln_bytes_t *out);
+
+// ---- kiln:host/telemetry@1.0.0 ----
+
+/// Starts a span under `parent`, or under the call if that is 0. Host functions appear under the newest
+/// span that is open. It returns 0 if the call is not traced or has had its 1,000 spans.
+///
+/// A name and a key are cut at 128 bytes and a value at 1,024, and a span keeps 32 attributes.
+const kiln_error_t *kiln_telemetry_start_span(kiln_string_t name, uint32_t parent, kiln_list_pair_t attrs, uint32_t *out);
+
+/// Adds attributes to a span and ends it, as failed if `failure` is not empty. It does nothing for 0, or
+/// for a span that has ended. A span that is left open ends with its call.
+const kiln_error_t *kiln_telemetry_end_span(uint32_t span, kiln_list_pair_t attrs, kiln_string_t failure);
+
+/// Adds to a counter. The amount is not negative.
+///
+/// A metric's name is up to 64 of a-z, 0-9, "_" and ".", and begins with a letter. It has up to 8
+/// labels, whose keys are such names without ".", and whose values are up to 128 bytes. A new series
+/// fails with `limit` if the tenant has all that it may have.
+const kiln_error_t *kiln_telemetry_count(kiln_string_t name, double amount, kiln_list_pair_t labels);
+
+/// Sets a gauge. Each host has its own.
+const kiln_error_t *kiln_telemetry_gauge(kiln_string_t name, double value, kiln_list_pair_t labels);
+
+/// Adds a value to a histogram, whose buckets run from 0.001 to 1,000,000. The value is not negative.
+const kiln_error_t *kiln_telemetry_observe(kiln_string_t name, double value, kiln_list_pair_t labels);
 
 // ---- kiln:host/job@1.0.0 ----
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
 
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -39,10 +40,7 @@ func caller(ctx context.Context) *tenants.Token { return ctx.Value(callerKey{}).
 
 // authorize runs before a route reads anything of its request.
 func (a *api) authorize(ctx huma.Context, next func(huma.Context)) {
-	asked := access{route: a.routes[ctx.Operation().OperationID], tenant: ctx.Param("tenant")}
-	if scheme, secret, _ := strings.Cut(ctx.Header("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		asked.secret = secret
-	}
+	asked := access{route: a.routes[ctx.Operation().OperationID], tenant: ctx.Param("tenant"), secret: bearer(ctx.Header("Authorization"))}
 	request, cancel := context.WithCancel(ctx.Context())
 	defer cancel()
 	token, err := a.admit(request, asked)
@@ -115,14 +113,18 @@ func (a *api) recheck(ctx context.Context, asked access, end func()) *time.Timer
 }
 
 func (a *api) refuse(ctx huma.Context, err error) {
-	failure := a.failure(ctx.Operation().OperationID, err)
+	_ = a.refuseTo(humaecho.UnwrapV4(ctx), ctx.Operation().OperationID, err)
+}
+
+func (a *api) refuseTo(c echo.Context, operation string, err error) error {
+	failure := a.failure(operation, err)
 	status := failure.GetStatus()
 	if errors.Is(err, errWrongToken) {
-		ctx.SetHeader("WWW-Authenticate", "Bearer")
+		c.Response().Header().Set("WWW-Authenticate", "Bearer")
 		status = http.StatusUnauthorized
 	}
 	for name, values := range failure.GetHeaders() {
-		ctx.SetHeader(name, values[0])
+		c.Response().Header().Set(name, values[0])
 	}
-	_ = humaecho.UnwrapV4(ctx).JSON(status, failure)
+	return c.JSON(status, failure)
 }

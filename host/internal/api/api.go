@@ -18,6 +18,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/journal"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/doctor"
 	"github.com/kilnhost/kiln/primitives"
@@ -34,7 +35,9 @@ type Config struct {
 	Catalog *catalog.Catalog
 	Calls   *call.Path
 	Journal *journal.Journal
-	Doctor  doctor.Doctor
+	// Telemetry traces requests, and answers /metrics.
+	Telemetry *telemetry.Telemetry
+	Doctor    doctor.Doctor
 	// Maintain runs every sweep once.
 	Maintain     func(context.Context) tenants.Maintenance
 	AdvanceClock func(context.Context, time.Duration) (time.Time, error)
@@ -62,10 +65,11 @@ func New(config Config) http.Handler {
 		Config: config, huma: humaecho.NewV4(e, document(config.Host.Version)),
 		verifier: control.NewVerifier(config.Backend.Store(), config.Token), routes: map[string]route{},
 	}
-	a.huma.UseMiddleware(a.authorize)
+	a.huma.UseMiddleware(a.authorize, a.trace)
 
 	consoleRoutes(e)
 	a.probeRoutes(e)
+	a.metricsRoute(e)
 	a.operatorRoutes()
 	a.clockRoutes()
 	a.doctorRoutes()

@@ -69,6 +69,10 @@ var functionTable = map[[2]string]map[string]use{
 	{"", "log"}:  {"write": with(repeats, 1, "line")},
 	{"", "job"}:  {"save": with(idle)},
 	{"", "http"}: {"read": with(idle), "send": with(idle)},
+	{"", "telemetry"}: {
+		"start-span": with(repeats, "span"), "end-span": with(repeats),
+		"count": with(repeats, "name"), "gauge": with(repeats, "name"), "observe": with(repeats, "name"),
+	},
 	{"", "fetch"}: {
 		"start": with(repeats, "GET", "http://127.0.0.1/"), "poll": with(reads),
 		"write": with(idle), "head": with(idle), "read": with(idle), "close": with(idle),

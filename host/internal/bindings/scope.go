@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/abi"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/runtime"
@@ -32,6 +33,8 @@ type Scope struct {
 	Permit func(primitive string) error
 	// Log receives the guest's log lines, which it must bound. Nil drops them.
 	Log func(level slog.Level, message string, attrs []Attr)
+	// Telemetry takes the guest's spans and metrics. Nil drops them.
+	Telemetry *telemetry.Call
 	// HTTP is nil outside HTTP calls.
 	HTTP Exchange
 	// Checkpoint is nil outside job calls. Its arguments are those of a queue.HeartbeatRequest: nil
@@ -56,8 +59,11 @@ type Scope struct {
 	initialising bool
 }
 
-// Close drops every handle that the call left open.
-func (s *Scope) Close() { s.handles.closeAll() }
+// Close drops every handle, and ends every span, that the call left open.
+func (s *Scope) Close() {
+	s.handles.closeAll()
+	s.Telemetry.EndSpans()
+}
 
 // enter begins a crossing.
 func enter(in *runtime.Instance) (*Scope, *abi.Guest) {
@@ -103,7 +109,7 @@ func (s *Scope) admit(in *runtime.Instance, p policy) (context.Context, error) {
 	case refusal != nil:
 		return nil, fault.New(fault.Invalid, "%v", refusal)
 	}
-	return ctx, nil
+	return s.Telemetry.Within(ctx), nil
 }
 
 // errTrapped keeps a host function from running. The guest never sees it: the crossing ends in its trap.

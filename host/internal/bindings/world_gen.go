@@ -28,6 +28,7 @@ func Imports() []runtime.Import {
 		sqlImports(),
 		fetchImports(),
 		extensionImports(),
+		telemetryImports(),
 		jobImports(),
 		httpImports(),
 	)

@@ -2,11 +2,13 @@ package call
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/wire"
 	"github.com/kilnhost/kiln/tenants"
@@ -24,7 +26,15 @@ func (p *Path) Admit(_ context.Context, tenant string) error {
 	if state := account.Tenant().State; state != tenants.Active {
 		return fault.New(fault.Denied, "the tenant is %s", state)
 	}
-	return account.AdmitRequest()
+	return p.admitRequest(tenant)
+}
+
+func (p *Path) admitRequest(tenant string) error {
+	err := p.Account(tenant).AdmitRequest()
+	if err != nil {
+		p.config.Telemetry.Refused(tenant, telemetry.Quota)
+	}
+	return err
 }
 
 // enter admits a call that is not a job's. It is fault.Denied for a tenant that is not active,
@@ -32,9 +42,13 @@ func (p *Path) Admit(_ context.Context, tenant string) error {
 func (p *Path) enter(tenant string) (leave func(), err error) {
 	account := p.Account(tenant)
 	if err := account.AdmitCall(); err != nil {
+		if errors.Is(err, fault.Throttled) {
+			p.config.Telemetry.Refused(tenant, telemetry.Quota)
+		}
 		return nil, err
 	}
 	if err := p.config.Requests.Take(tenant); err != nil {
+		p.config.Telemetry.Refused(tenant, telemetry.Capacity)
 		return nil, err
 	}
 	account.Requests.Add(1)
@@ -71,13 +85,28 @@ func (c *call) deadline(timeout time.Duration) time.Time {
 }
 
 // end records how the call went, and what it used.
-func (c *call) end(failure error) {
+func (c *call) end(ctx context.Context, failure error) {
 	used := tenants.Usage{Plugin: c.version.Plugin, Calls: 1, CPU: wire.Duration(c.turn.Used()), EgressBytes: c.egress + c.scope.Egress}
 	if failure != nil {
 		used.Failures = 1
 	}
 	c.account.RecordCall(used, c.began)
 	c.log.Close(failure)
+	c.telemetry.End(c.outcome(ctx, failure), time.Since(c.began))
+}
+
+func (c *call) outcome(ctx context.Context, failure error) telemetry.Outcome {
+	switch {
+	case failure == nil && c.log.Status < http.StatusInternalServerError:
+		return telemetry.OK
+	case failure == nil:
+		return telemetry.Failed
+	case errors.Is(failure, ErrTimeout):
+		return telemetry.TimedOut
+	case ctx.Err() != nil, errors.Is(failure, ErrClientLeft), errors.Is(failure, fault.Unavailable), errors.Is(failure, fault.Uncertain):
+		return telemetry.Stopped
+	}
+	return telemetry.Failed
 }
 
 // meteredExchange notes a response's status, and counts its body.

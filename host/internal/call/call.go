@@ -17,6 +17,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/journal"
 	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/auth"
@@ -32,10 +33,11 @@ var ErrClientLeft = errors.New("the client left")
 
 // Config is what the path needs.
 type Config struct {
-	Backend *primitives.Backend
-	Journal *journal.Journal
-	Book    *quota.Book
-	CPU     *quota.CPU
+	Backend   *primitives.Backend
+	Journal   *journal.Journal
+	Telemetry *telemetry.Telemetry
+	Book      *quota.Book
+	CPU       *quota.CPU
 	// Requests admits HTTP calls. Jobs are admitted by the worker, which claims only what it can run.
 	Requests *quota.Slots
 	// Outside returns what a version's calls may reach beyond the primitives.
@@ -52,35 +54,43 @@ func New(config Config) *Path { return &Path{config} }
 
 // call is everything that belongs to one call.
 type call struct {
-	id      string
-	began   time.Time
-	version *catalog.Version
-	program *runtime.Program
-	log     journal.CallLog
-	scope   bindings.Scope
-	turn    quota.Turn
-	sandbox runtime.Call
-	path    *Path
-	account *quota.Account
+	id        string
+	began     time.Time
+	version   *catalog.Version
+	program   *runtime.Program
+	log       journal.CallLog
+	telemetry telemetry.Call
+	scope     bindings.Scope
+	turn      quota.Turn
+	sandbox   runtime.Call
+	path      *Path
+	account   *quota.Account
 	// tenant is as it was when the call began.
 	tenant *tenants.Tenant
 	// hostCalls counts uses of primitives, and egress the bytes of the response.
 	hostCalls, egress int64
 }
 
-// begin opens a call's log and prepares its code. Origin names the job, if there is one. The call
-// must be ended even after an error.
-func (p *Path) begin(ctx context.Context, version *catalog.Version, origin plugins.LogEntry) (c *call, err error) {
+// begin opens a call's trace and log, and prepares its code. Origin describes its trigger. The call runs in
+// the context that begin returns, and must be ended even after an error.
+func (p *Path) begin(ctx context.Context, version *catalog.Version, origin telemetry.Origin) (_ context.Context, c *call, err error) {
 	c = &call{id: newID(), began: time.Now(), version: version, path: p, account: p.Account(version.Tenant)}
 	tenant := c.account.Tenant()
 	c.tenant = tenant
 	c.turn = p.config.CPU.Turn(version.Tenant, tenant.Weight, tenant.Quota.CPUPerCall.Std())
-	origin.Plugin, origin.Version, origin.Call = version.Plugin, version.Number, c.id
-	c.log.Open(p.config.Journal, version.Tenant, origin)
-	c.scope = bindings.Scope{Tenant: p.config.Backend.Tenant(version.Tenant), Outside: p.config.Outside(version), Permit: c.permit, Log: c.record}
+	origin.Tenant, origin.Plugin, origin.Version, origin.ID = version.Tenant, version.Plugin, version.Number, c.id
+	ctx = c.telemetry.Begin(ctx, p.config.Telemetry, origin)
+	entry := plugins.LogEntry{Plugin: version.Plugin, Version: version.Number, Call: c.id}
+	if origin.Trigger == telemetry.Job {
+		entry.Queue, entry.Job = origin.Destination, origin.Job
+	}
+	c.log.Open(ctx, p.config.Journal, version.Tenant, entry)
+	c.scope = bindings.Scope{
+		Tenant: p.config.Backend.Tenant(version.Tenant), Outside: p.config.Outside(version), Permit: c.permit, Log: c.record, Telemetry: &c.telemetry,
+	}
 	c.sandbox = runtime.Call{Host: &c.scope, Pacer: &c.turn, Stdout: &c.log.Stdout, Stderr: &c.log.Stderr}
 	c.program, err = version.Program(ctx)
-	return c, err
+	return ctx, c, err
 }
 
 func newID() string {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
-	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/runtime"
 )
 
@@ -36,11 +36,11 @@ func (p *Path) HTTP(ctx context.Context, version *catalog.Version, request *Requ
 		return "", err
 	}
 	defer leave()
-	if err := p.Account(version.Tenant).AdmitRequest(); err != nil {
+	if err := p.admitRequest(version.Tenant); err != nil {
 		return "", err
 	}
-	c, err := p.begin(ctx, version, plugins.LogEntry{})
-	defer func() { c.end(err) }()
+	ctx, c, err := p.begin(ctx, version, telemetry.Origin{Trigger: telemetry.HTTP})
+	defer func() { c.end(ctx, err) }()
 	if err != nil {
 		return c.id, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/host/internal/webhook"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
@@ -52,13 +53,12 @@ var errResultTooLarge = errors.New("the job's result is larger than the limit")
 
 // attempt returns the handler's own answer, or an error if it gave none.
 func (p *Path) attempt(ctx context.Context, version *catalog.Version, job *queue.Job, checkpoint Checkpoint) (id string, outcome bindings.Outcome, err error) {
-	ctx = job.Context(ctx)
-	c, err := p.begin(ctx, version, plugins.LogEntry{Queue: job.Queue, Job: job.ID})
+	ctx, c, err := p.begin(job.Context(ctx), version, telemetry.Origin{Trigger: telemetry.Job, Destination: job.Queue, Job: job.ID, Attempt: job.Attempt})
 	defer func() {
 		if err == nil && outcome.Failure != nil {
-			c.end(outcome.Failure)
+			c.end(ctx, outcome.Failure)
 		} else {
-			c.end(err)
+			c.end(ctx, err)
 		}
 	}()
 	if err != nil {

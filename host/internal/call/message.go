@@ -7,7 +7,7 @@ import (
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
-	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/primitives/pubsub"
 	"github.com/kilnhost/kiln/runtime"
 )
@@ -20,11 +20,11 @@ func (p *Path) Message(ctx context.Context, version *catalog.Version, message pu
 		return false
 	}
 	defer leave()
-	c, err := p.begin(ctx, version, plugins.LogEntry{})
+	ctx, c, err := p.begin(ctx, version, telemetry.Origin{Trigger: telemetry.Topic, Destination: message.Topic})
 	if c.log.Trigger, c.log.Subject = "topic", message.Topic; err == nil {
 		err = c.runMessage(ctx, message)
 	}
-	c.end(err)
+	c.end(ctx, err)
 	return true
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/journal"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -24,22 +25,27 @@ func (p *Path) Stream(ctx context.Context, version *catalog.Version, tenant *pri
 		return fault.Wrap(fault.Throttled, err, "%s", fault.From(err).Message) // The records wait.
 	}
 	defer leave()
-	c, err := p.begin(batch.Records[0].Context(ctx), version, plugins.LogEntry{})
+	ctx, c, err := p.begin(batch.Records[0].Context(ctx), version, telemetry.Origin{
+		Trigger: telemetry.Stream, Destination: batch.Stream, Group: batch.Group, Records: len(batch.Records),
+	})
+	for i := 0; i < len(batch.Records) && c.telemetry.Traced(); i++ {
+		c.telemetry.Link(batch.Records[i].Context(context.Background()))
+	}
 	if err != nil {
-		c.end(err)
+		c.end(ctx, err)
 		return fault.Wrap(fault.Unavailable, err, "the plugin cannot be started: %v", err)
 	}
 	c.use(tenant)
 	c.log.Trigger, c.log.Subject = "stream", batch.Stream
-	setback, err := c.runBatch(batch.Records[0].Context(ctx), c.deadline(timeout), batch)
+	setback, err := c.runBatch(ctx, c.deadline(timeout), batch)
 	if err != nil {
 		setback = &bindings.Setback{Err: err, At: -1}
 	}
 	if setback == nil {
-		c.end(nil)
+		c.end(ctx, nil)
 		return nil
 	}
-	c.end(setback.Err)
+	c.end(ctx, setback.Err)
 	// Host functions fail at the deadline too, and that is the handler's own doing.
 	if c.scope.Outage && !errors.Is(err, ErrTimeout) || ctx.Err() != nil || errors.Is(err, fault.Unavailable) || c.account.Tenant().State != tenants.Active {
 		return fault.Wrap(fault.Unavailable, setback.Err, "the handler was stopped, or failed during an outage")
@@ -68,8 +74,8 @@ func (c *call) runBatch(ctx context.Context, deadline time.Time, batch bindings.
 }
 
 // Alert puts a line of the host's own in a plugin's log.
-func (p *Path) Alert(version *catalog.Version, message error) {
+func (p *Path) Alert(ctx context.Context, version *catalog.Version, message error) {
 	var log journal.CallLog
-	log.Open(p.config.Journal, version.Tenant, plugins.LogEntry{Plugin: version.Plugin, Version: version.Number, Call: newID()})
+	log.Open(ctx, p.config.Journal, version.Tenant, plugins.LogEntry{Plugin: version.Plugin, Version: version.Number, Call: newID()})
 	log.Close(message)
 }

@@ -62,7 +62,7 @@ func (r *reader) alert(partition int, reason string) {
 	r.Logger.Error("a partition is paused", "tenant", r.tenant.Name(), "stream", r.trigger.Name, "group", r.trigger.Group, "partition", partition)
 	if version := r.Catalog.Plugin(r.tenant.Name(), r.plugin); version != nil {
 		defer version.Release()
-		r.Calls.Alert(version, fmt.Errorf("partition %d of stream %q is paused for group %q until `kiln stream resume`: %s", partition, r.trigger.Name, r.trigger.Group, reason))
+		r.Calls.Alert(r.reading, version, fmt.Errorf("partition %d of stream %q is paused for group %q until `kiln stream resume`: %s", partition, r.trigger.Name, r.trigger.Group, reason))
 	}
 }
 

@@ -26,7 +26,7 @@ var errBrokenRequest = errors.New("the request body broke off or stalled")
 type exchange struct {
 	g      *gateway
 	tenant string
-	w      http.ResponseWriter
+	w      *response
 	r      *http.Request
 	stop   context.CancelCauseFunc
 	// deadline is the call's. No read or write waits past it.

@@ -15,6 +15,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/ledger"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
@@ -23,10 +24,11 @@ import (
 
 // Config is what a gateway needs.
 type Config struct {
-	Backend *primitives.Backend
-	Roster  *control.Roster
-	Catalog *catalog.Catalog
-	Calls   *call.Path
+	Backend   *primitives.Backend
+	Roster    *control.Roster
+	Catalog   *catalog.Catalog
+	Calls     *call.Path
+	Telemetry *telemetry.Telemetry
 	// PublicHost is the host in signed URLs.
 	PublicHost string
 	// Domain, in lowercase, puts each plugin at {plugin}.{tenant}.Domain. It may be empty.
@@ -54,29 +56,32 @@ func New(config Config) http.Handler {
 	e := echo.New()
 	// No tenant can be named "_kiln".
 	for path, handler := range map[string]http.Handler{"/_kiln/blob": g.blobHandler(), "/_kiln/events": g.eventsHandler()} {
-		e.Any(path, echo.WrapHandler(g.offPluginHosts(handler)))
-		e.Any(path+"/*", echo.WrapHandler(g.offPluginHosts(handler)))
+		e.Any(path, g.offPluginHosts(path, handler))
+		e.Any(path+"/*", g.offPluginHosts(path, handler))
 	}
 	// Every method and path is a plugin's to answer, and only this route takes methods that Echo
 	// does not know.
 	e.RouteNotFound("/*", func(c echo.Context) error {
-		g.servePlugin(c.Response().Writer, c.Request())
+		g.servePlugin(c.Response().Writer.(*response), c.Request())
 		return nil
 	})
-	return e
+	return g.observe(e)
 }
 
 // offPluginHosts leaves a plugin every path of its own host names, so that no other tenant's content
 // appears under them.
-func (g *gateway) offPluginHosts(handler http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+func (g *gateway) offPluginHosts(path string, handler http.Handler) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		w, r := c.Response().Writer.(*response), c.Request()
 		host := hostName(r.Host)
 		if tenant, _ := g.named(host); tenant != "" && host != hostName(g.PublicHost) {
 			g.servePlugin(w, r)
 		} else {
+			w.served.Route("", path)
 			handler.ServeHTTP(w, r)
 		}
-	})
+		return nil
+	}
 }
 
 // visit is a request that has found its route.
@@ -88,13 +93,16 @@ type visit struct {
 	route   *plugins.Route
 }
 
-func (g *gateway) servePlugin(w http.ResponseWriter, r *http.Request) {
+func (g *gateway) servePlugin(w *response, r *http.Request) {
 	ctx, stop := context.WithCancelCause(r.Context())
 	defer stop(nil)
-	v := &visit{address: g.locate(hostName(r.Host), r.RequestURI), r: r, client: g.Proxies.client(r)}
+	v := &visit{address: g.locate(hostName(r.Host), r.RequestURI), r: r, client: w.client}
 	x := &exchange{g: g, tenant: v.tenant, w: w, r: r, stop: stop}
 	defer x.close()
 	id, err := g.serve(ctx, v, x)
+	if v.route != nil {
+		w.served.Route(v.tenant, v.prefix, v.route.Path)
+	}
 	switch {
 	case x.responded && !x.finished:
 		// The head has gone, so only a cut connection can tell the client that the body is not whole.

@@ -24,7 +24,7 @@ func (g *gateway) confine(v *visit) func(http.Header) {
 	v.r.Header.Set("X-Forwarded-Prefix", v.prefix)
 	explain := func(header http.Header, name string) {
 		if header[name] != nil && g.alerts.due(v.version, "cookies", never) {
-			g.Calls.Alert(v.version, fmt.Errorf("cookies are dropped at %s/, because every plugin that is reached by path shares that origin; "+
+			g.Calls.Alert(v.r.Context(), v.version, fmt.Errorf("cookies are dropped at %s/, because every plugin that is reached by path shares that origin; "+
 				"use the plugin's own host name, such as %s.%s.%s", v.prefix, v.plugin, v.tenant, cmp.Or(g.Domain, "localhost")))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"net/netip"
 
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/ratelimit"
 )
@@ -26,6 +27,7 @@ func (g *gateway) limit(v *visit) error {
 	case err != nil:
 		return fault.Wrap(fault.Unavailable, err, "the route's rate limit could not be checked; try again")
 	case !decision.Allowed:
+		g.Telemetry.Refused(v.tenant, telemetry.RateLimit)
 		return &fault.Error{Code: fault.Throttled, Message: "too many requests; try again after Retry-After", RetryAfter: decision.RetryAfter.Std()}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/call"
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -53,7 +54,7 @@ func (x *exchange) gather(limit int64, mayStream bool) ([]byte, error) {
 		x.gathered = http.NoBody
 		return nil, nil
 	}
-	x.rest = http.MaxBytesReader(x.w, x.r.Body, limit)
+	x.rest = http.MaxBytesReader(x.w.ResponseWriter, x.r.Body, limit)
 	most := limit
 	if length > 0 {
 		most = length
@@ -68,6 +69,7 @@ func (x *exchange) gather(limit int64, mayStream bool) ([]byte, error) {
 			room := int(min(int64(max(2*len(body), 4<<10)), most+1))
 			if more := room - smallBody - 1 - x.charged; more > 0 {
 				if !x.g.gathering.Take(x.tenant, more, tenantGathers, hostGathers) {
+					x.g.Telemetry.Refused(x.tenant, telemetry.Capacity)
 					return nil, errTooManyBodies
 				}
 				x.charged += more

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/host/internal/webhook"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -121,11 +122,12 @@ func (g *gateway) keys(v *visit) (keys [][]byte, err error) {
 // reject tells the plugin's owner why, and the sender nothing.
 func (g *gateway) reject(v *visit, why error) error {
 	g.hookAlert(v, "refused", fmt.Errorf("a request from %s was refused, because %w", v.client.address.Addr(), why))
+	g.Telemetry.Refused(v.tenant, telemetry.Signature)
 	return errUnsigned
 }
 
 func (g *gateway) hookAlert(v *visit, topic string, message error) {
 	if g.alerts.due(v.version, topic+v.route.Path, hookAlertPause) {
-		g.Calls.Alert(v.version, fmt.Errorf("webhook %s: %w", v.route.Path, message))
+		g.Calls.Alert(v.r.Context(), v.version, fmt.Errorf("webhook %s: %w", v.route.Path, message))
 	}
 }

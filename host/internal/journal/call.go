@@ -2,11 +2,15 @@ package journal
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/kilnhost/kiln/internal/requestid"
 	"github.com/kilnhost/kiln/plugins"
 )
 
@@ -20,6 +24,8 @@ const (
 // CallLog is the log of one call. One goroutine uses it.
 type CallLog struct {
 	journal *Journal
+	// ctx has the call's trace.
+	ctx     context.Context
 	tenant  string
 	origin  plugins.LogEntry
 	bytes   int
@@ -34,8 +40,12 @@ type CallLog struct {
 }
 
 // Open starts the log of a call. Origin has the fields that all its entries share.
-func (l *CallLog) Open(journal *Journal, tenant string, origin plugins.LogEntry) {
-	*l = CallLog{journal: journal, tenant: tenant, origin: origin, began: time.Now()}
+func (l *CallLog) Open(ctx context.Context, journal *Journal, tenant string, origin plugins.LogEntry) {
+	origin.Request = requestid.From(ctx)
+	if span := trace.SpanContextFromContext(ctx); span.IsSampled() {
+		origin.Trace = span.TraceID().String()
+	}
+	*l = CallLog{ctx: ctx, journal: journal, tenant: tenant, origin: origin, began: time.Now()}
 	l.Stdout = Lines{log: l, level: slog.LevelInfo}
 	l.Stderr = Lines{log: l, level: slog.LevelWarn}
 }
@@ -57,6 +67,7 @@ func (l *CallLog) Close(failure error) {
 	l.Stdout.endLine()
 	l.Stderr.endLine()
 	if l.dropped > 0 {
+		l.journal.Dropped(l.tenant, l.dropped)
 		l.record(slog.LevelWarn, fmt.Sprintf("%d more log entries were dropped: a call may log %s",
 			l.dropped, plugins.Size(maxCallBytes)), nil)
 	}
@@ -98,7 +109,7 @@ func (l *CallLog) record(level slog.Level, message string, attrs []plugins.LogAt
 		entry.Attrs = append(entry.Attrs, plugins.LogAttr{Key: storable(attr.Key), Value: storable(attr.Value)})
 	}
 	l.bytes += size(&entry)
-	l.journal.add(l.tenant, entry)
+	l.journal.add(l.ctx, l.tenant, entry)
 }
 
 func levelName(level slog.Level) string {

@@ -44,6 +44,10 @@ type Journal struct {
 	Quota func(tenant string) int64
 	// Observe may be nil. It is set before use.
 	Observe func(tenant string, entry plugins.LogEntry)
+	// Export hears of each entry that is within its tenant's quota, and Dropped of those that are not kept.
+	// Neither may wait. They are set before use.
+	Export  func(ctx context.Context, tenant string, entry plugins.LogEntry)
+	Dropped func(tenant string, entries int)
 }
 
 type batch struct {
@@ -58,10 +62,11 @@ func New(store Store, logger *slog.Logger) *Journal {
 		store: store, logger: logger,
 		wake: make(chan struct{}, 1), writing: make(chan struct{}, 1),
 		pending: map[string]*batch{}, drainedAt: map[string]time.Time{}, Quota: func(string) int64 { return 0 },
+		Export: func(context.Context, string, plugins.LogEntry) {}, Dropped: func(string, int) {},
 	}
 }
 
-func (j *Journal) add(tenant string, entry plugins.LogEntry) {
+func (j *Journal) add(ctx context.Context, tenant string, entry plugins.LogEntry) {
 	if j.Observe != nil {
 		j.Observe(tenant, entry)
 	}
@@ -71,13 +76,16 @@ func (j *Journal) add(tenant string, entry plugins.LogEntry) {
 		b = &batch{}
 		j.pending[tenant] = b
 	}
-	if j.admit(tenant, size(&entry)) {
-		b.add(entry)
-	} else {
+	admitted := j.admit(tenant, size(&entry))
+	if !admitted || !b.add(entry) {
 		b.dropped++
+		j.Dropped(tenant, 1)
 	}
 	j.mu.Unlock()
 	j.signal()
+	if admitted {
+		j.Export(ctx, tenant, entry)
+	}
 }
 
 // admit lets a tenant run ahead of its quota by the burst.
@@ -100,13 +108,14 @@ func (j *Journal) signal() {
 	}
 }
 
-func (b *batch) add(entry plugins.LogEntry) {
+// add reports whether there was room.
+func (b *batch) add(entry plugins.LogEntry) bool {
 	if b.bytes >= maxPendingBytes {
-		b.dropped++
-		return
+		return false
 	}
 	b.bytes += size(&entry)
 	b.entries = append(b.entries, entry)
+	return true
 }
 
 func size(entry *plugins.LogEntry) int {
@@ -181,7 +190,10 @@ func (j *Journal) putBack(tenant string, b *batch) {
 	if newer := j.pending[tenant]; newer != nil {
 		b.dropped += newer.dropped
 		for _, entry := range newer.entries {
-			b.add(entry)
+			if !b.add(entry) {
+				b.dropped++
+				j.Dropped(tenant, 1)
+			}
 		}
 	}
 	j.pending[tenant] = b

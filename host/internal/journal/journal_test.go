@@ -32,7 +32,7 @@ func open() (*Journal, *recorder) {
 func TestPrintedBytesBecomeStorableLines(t *testing.T) {
 	journal, store := open()
 	var log CallLog
-	log.Open(journal, "a", plugins.LogEntry{Call: "c"})
+	log.Open(t.Context(), journal, "a", plugins.LogEntry{Call: "c"})
 	fmt.Fprint(&log.Stdout, "one\r\ntw")
 	fmt.Fprint(&log.Stdout, "o\x00\xff\n", strings.Repeat("x", 1<<20), "\nlast")
 	log.Close(nil)
@@ -55,12 +55,12 @@ func TestOutageKeepsEntriesUpToEachTenantsBound(t *testing.T) {
 	store.down = true
 	const sent = 1000
 	for i := range sent {
-		journal.add("loud", plugins.LogEntry{Message: strings.Repeat("x", 10<<10)})
+		journal.add(t.Context(), "loud", plugins.LogEntry{Message: strings.Repeat("x", 10<<10)})
 		if i%100 == 0 && journal.Flush(t.Context()) == nil {
 			t.Fatal("the flush did not fail")
 		}
 	}
-	journal.add("quiet", plugins.LogEntry{Message: "hello"})
+	journal.add(t.Context(), "quiet", plugins.LogEntry{Message: "hello"})
 	store.down = false
 	if err := journal.Flush(t.Context()); err != nil {
 		t.Fatal(err)

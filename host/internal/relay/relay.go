@@ -29,6 +29,8 @@ const (
 type Config struct {
 	Backend *primitives.Backend
 	Roster  *control.Roster
+	// Relayed hears of each round.
+	Relayed func(driver.DatabaseName, outbox.Round, error)
 	Logger  *slog.Logger
 }
 
@@ -120,6 +122,7 @@ func (r *relay) round(ctx context.Context, name driver.DatabaseName) {
 	if ctx.Err() != nil {
 		return
 	}
+	r.Relayed(name, round, err)
 	var turned bool
 	r.update(func(now time.Time) { turned = r.timetable.finish(name, round, err, now) })
 	switch logger := r.Logger.With("tenant", name.Tenant, "source", name.Source); {

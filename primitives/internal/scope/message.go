@@ -9,6 +9,8 @@ import (
 
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
+
+	"github.com/kilnhost/kiln/internal/requestid"
 )
 
 // maxMetadataKey bounds one key of a message's metadata.
@@ -24,14 +26,22 @@ func Metadata(metadata map[string]string, most int) (err error) {
 	return cmp.Or(Size("metadata", size, most), err)
 }
 
-// Trace returns the W3C trace context that travels with a message, or nil.
+// Trace returns the W3C trace context and the request's id, which travel with a message, or nil.
 func Trace(ctx context.Context) map[string]string {
-	if !trace.SpanContextFromContext(ctx).IsValid() {
+	request := requestid.From(ctx)
+	if request == "" && !trace.SpanContextFromContext(ctx).IsValid() {
 		return nil
 	}
 	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
+	if (propagation.TraceContext{}).Inject(ctx, carrier); request != "" {
+		carrier[requestid.Key] = request
+	}
 	return carrier
+}
+
+// Continue returns ctx with what [Trace] returned.
+func Continue(ctx context.Context, carried map[string]string) context.Context {
+	return requestid.With(propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier(carried)), carried[requestid.Key])
 }
 
 // Printable makes an error's text fit to store and show. A failure is never refused for its text.

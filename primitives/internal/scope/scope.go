@@ -4,10 +4,12 @@ package scope
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
+	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/kilnhost/kiln/internal/driver"
@@ -23,6 +25,8 @@ type Scope struct {
 	Logger  *slog.Logger
 	// Quota may be nil.
 	Quota func(tenant string, jobs, bytes int) error
+	// Failed, which may be nil, hears of each operation that failed through no fault of its caller.
+	Failed func(operation string, code fault.Code)
 }
 
 // Admit asks the tenant's quota for room.
@@ -35,11 +39,16 @@ func (s Scope) Admit(jobs, bytes int) error {
 
 // Call runs one operation of a handle. Its error is nil or a *fault.Error.
 func Call[T any](ctx context.Context, s Scope, operation string, fn func(context.Context) (T, error)) (T, error) {
-	var none T
 	if s.Refusal != nil {
-		return none, s.Refusal
+		return *new(T), s.Refusal
 	}
 	ctx, span := s.Tracer.Start(ctx, operation)
+	return run(ctx, s, span, operation, fn)
+}
+
+// run gives the span only an error's code, since its message may quote a key or a statement.
+func run[T any](ctx context.Context, s Scope, span trace.Span, operation string, fn func(context.Context) (T, error)) (T, error) {
+	var none T
 	defer span.End()
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("kiln.tenant", s.Tenant))
@@ -49,7 +58,14 @@ func Call[T any](ctx context.Context, s Scope, operation string, fn func(context
 		return result, nil
 	}
 	failure := fault.From(err)
-	span.SetStatus(codes.Error, failure.Error())
+	if span.IsRecording() {
+		span.SetAttributes(semconv.ErrorTypeKey.String(string(failure.Code)))
+		span.SetStatus(codes.Error, "")
+	}
+	outage := failure.Code == fault.Unavailable || failure.Code == fault.Uncertain || failure.Code == fault.Internal
+	if outage && s.Failed != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		s.Failed(operation, failure.Code)
+	}
 	if failure.Code == fault.Internal {
 		s.Logger.ErrorContext(ctx, "operation failed", "operation", operation, "tenant", s.Tenant, "error", failure.Cause)
 	}

@@ -11,6 +11,7 @@ import { ratelimit } from "./ratelimit";
 import * as raw from "./raw_gen";
 import { sql } from "./sql";
 import { inbox, streams, type recordsOf } from "./streams";
+import { telemetry } from "./telemetry";
 import type { Data, Readable } from "./values";
 
 export { KilnError, Permanent, RetryAfter, Snooze } from "./errors";
@@ -20,11 +21,12 @@ export type { EnqueueOptions } from "./queue";
 export type { RatePolicy } from "./ratelimit";
 export type { OutboxEvent, Row, SqlValue, Transaction } from "./sql";
 export type { NewRecord } from "./streams";
+export type { Attributes, Span } from "./telemetry";
 export type { Data, Readable };
 export { raw };
 
 /** The primitives. Every handler is also given this object. Lengths of time are in milliseconds. */
-export const env = { auth, blob, config, extensions, flags, inbox, kv, pubsub, queue, ratelimit, schedule, secrets, sql, streams };
+export const env = { auth, blob, config, extensions, flags, inbox, kv, pubsub, queue, ratelimit, schedule, secrets, sql, streams, telemetry };
 
 export type Env = typeof env;
 export type Job = ReturnType<typeof attempt>;

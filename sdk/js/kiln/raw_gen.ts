@@ -927,6 +927,29 @@ export const streams = /* @__PURE__ */ native.imported("streams") as {
   leave(name: Input<string>, group: Input<string>, member: Input<string>): void;
 };
 
+/** Spans in the call's trace, and the plugin's own metrics. It needs no grant. Nothing here is staged, so
+ * an atomic call that runs again is counted again. */
+export const telemetry = /* @__PURE__ */ native.imported("telemetry") as {
+  /** Starts a span under `parent`, or under the call if that is 0. Host functions appear under the newest
+   * span that is open. It returns 0 if the call is not traced or has had its 1,000 spans.
+   *
+   * A name and a key are cut at 128 bytes and a value at 1,024, and a span keeps 32 attributes. */
+  startSpan(name: Input<string>, parent: Input<number>, attrs: Input<Array<types.Pair>>): number;
+  /** Adds attributes to a span and ends it, as failed if `failure` is not empty. It does nothing for 0, or
+   * for a span that has ended. A span that is left open ends with its call. */
+  endSpan(span: Input<number>, attrs: Input<Array<types.Pair>>, failure: Input<string>): void;
+  /** Adds to a counter. The amount is not negative.
+   *
+   * A metric's name is up to 64 of a-z, 0-9, "_" and ".", and begins with a letter. It has up to 8
+   * labels, whose keys are such names without ".", and whose values are up to 128 bytes. A new series
+   * fails with `limit` if the tenant has all that it may have. */
+  count(name: Input<string>, amount: Input<number>, labels: Input<Array<types.Pair>>): void;
+  /** Sets a gauge. Each host has its own. */
+  gauge(name: Input<string>, value: Input<number>, labels: Input<Array<types.Pair>>): void;
+  /** Adds a value to a histogram, whose buckets run from 0.001 to 1,000,000. The value is not negative. */
+  observe(name: Input<string>, value: Input<number>, labels: Input<Array<types.Pair>>): void;
+};
+
 export declare namespace types {
   /** A named piece of text. */
   interface Pair {

@@ -2673,6 +2673,95 @@ pub mod streams {
     }
 }
 
+/// Spans in the call's trace, and the plugin's own metrics. It needs no grant. Nothing here is staged, so
+/// an atomic call that runs again is counted again.
+pub mod telemetry {
+    use crate::abi::*;
+
+    /// Starts a span under `parent`, or under the call if that is 0. Host functions appear under the newest
+    /// span that is open. It returns 0 if the call is not traced or has had its 1,000 spans.
+    ///
+    /// A name and a key are cut at 128 bytes and a value at 1,024, and a span keeps 32 attributes.
+    pub fn start_span(name: &str, parent: u32, attrs: &[crate::types::Pair]) -> Result<u32, crate::types::Error> {
+        import!("kiln:host/telemetry@1.0.0", "start-span", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
+        let mut flat = [0u64; 6];
+        unsafe {
+            name.lower(&mut flat[0..]);
+            parent.lower(&mut flat[2..]);
+            attrs.lower(&mut flat[3..]);
+            let returned = allocate(32);
+            flat[5] = returned as u64;
+            import(flat[0] as u32, flat[1] as u32, flat[2] as u32, flat[3] as u32, flat[4] as u32, flat[5] as u32);
+            receive(returned)
+        }
+    }
+
+    /// Adds attributes to a span and ends it, as failed if `failure` is not empty. It does nothing for 0, or
+    /// for a span that has ended. A span that is left open ends with its call.
+    pub fn end_span(span: u32, attrs: &[crate::types::Pair], failure: &str) -> Result<(), crate::types::Error> {
+        import!("kiln:host/telemetry@1.0.0", "end-span", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
+        let mut flat = [0u64; 6];
+        unsafe {
+            span.lower(&mut flat[0..]);
+            attrs.lower(&mut flat[1..]);
+            failure.lower(&mut flat[3..]);
+            let returned = allocate(32);
+            flat[5] = returned as u64;
+            import(flat[0] as u32, flat[1] as u32, flat[2] as u32, flat[3] as u32, flat[4] as u32, flat[5] as u32);
+            receive(returned)
+        }
+    }
+
+    /// Adds to a counter. The amount is not negative.
+    ///
+    /// A metric's name is up to 64 of a-z, 0-9, "_" and ".", and begins with a letter. It has up to 8
+    /// labels, whose keys are such names without ".", and whose values are up to 128 bytes. A new series
+    /// fails with `limit` if the tenant has all that it may have.
+    pub fn count(name: &str, amount: f64, labels: &[crate::types::Pair]) -> Result<(), crate::types::Error> {
+        import!("kiln:host/telemetry@1.0.0", "count", fn import(p0: u32, p1: u32, p2: f64, p3: u32, p4: u32, p5: u32));
+        let mut flat = [0u64; 6];
+        unsafe {
+            name.lower(&mut flat[0..]);
+            amount.lower(&mut flat[2..]);
+            labels.lower(&mut flat[3..]);
+            let returned = allocate(32);
+            flat[5] = returned as u64;
+            import(flat[0] as u32, flat[1] as u32, f64::from_bits(flat[2]), flat[3] as u32, flat[4] as u32, flat[5] as u32);
+            receive(returned)
+        }
+    }
+
+    /// Sets a gauge. Each host has its own.
+    pub fn gauge(name: &str, value: f64, labels: &[crate::types::Pair]) -> Result<(), crate::types::Error> {
+        import!("kiln:host/telemetry@1.0.0", "gauge", fn import(p0: u32, p1: u32, p2: f64, p3: u32, p4: u32, p5: u32));
+        let mut flat = [0u64; 6];
+        unsafe {
+            name.lower(&mut flat[0..]);
+            value.lower(&mut flat[2..]);
+            labels.lower(&mut flat[3..]);
+            let returned = allocate(32);
+            flat[5] = returned as u64;
+            import(flat[0] as u32, flat[1] as u32, f64::from_bits(flat[2]), flat[3] as u32, flat[4] as u32, flat[5] as u32);
+            receive(returned)
+        }
+    }
+
+    /// Adds a value to a histogram, whose buckets run from 0.001 to 1,000,000. The value is not negative.
+    pub fn observe(name: &str, value: f64, labels: &[crate::types::Pair]) -> Result<(), crate::types::Error> {
+        import!("kiln:host/telemetry@1.0.0", "observe", fn import(p0: u32, p1: u32, p2: f64, p3: u32, p4: u32, p5: u32));
+        let mut flat = [0u64; 6];
+        unsafe {
+            name.lower(&mut flat[0..]);
+            value.lower(&mut flat[2..]);
+            labels.lower(&mut flat[3..]);
+            let returned = allocate(32);
+            flat[5] = returned as u64;
+            import(flat[0] as u32, flat[1] as u32, f64::from_bits(flat[2]), flat[3] as u32, flat[4] as u32, flat[5] as u32);
+            receive(returned)
+        }
+    }
+}
+
 /// Types that every interface shares.
 pub mod types {
     use crate::abi::*;

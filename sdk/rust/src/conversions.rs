@@ -1,6 +1,6 @@
 //! The standard traits of generated types.
 
-use crate::{sql::Value, Error, Timestamp};
+use crate::{sql::Value, types::Pair, Error, Timestamp};
 use std::{fmt, io};
 
 impl fmt::Display for Error {
@@ -14,6 +14,12 @@ impl std::error::Error for Error {}
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         io::Error::new(io::ErrorKind::Other, error)
+    }
+}
+
+impl<K: Into<String>, V: Into<String>> From<(K, V)> for Pair {
+    fn from((key, value): (K, V)) -> Self {
+        Pair { key: key.into(), value: value.into() }
     }
 }
 

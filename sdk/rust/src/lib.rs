@@ -21,12 +21,14 @@ mod conversions;
 mod dispatch;
 mod exchange;
 mod failure;
+mod span;
 mod system;
 
 pub use bindings_gen::*;
 pub use dispatch::Plugin;
 pub use exchange::{Body, BodyWriter, Request, Response};
 pub use failure::{Failure, Result};
+pub use span::Span;
 pub use system::{fill_random, random, Timestamp};
 pub use types::{Code, Error};
 

@@ -28,6 +28,9 @@ typedef kiln_string_t kiln_bytes_t;
 #define KILN_FMT(string) (int)(string).len, (string).ptr
 /// Returns from the function if the call fails.
 #define KILN_TRY(call) do { const kiln_error_t *kiln_failed = (call); if (kiln_failed) return kiln_failed; } while (0)
+/// A list of pairs, such as a metric's labels: KILN_PAIRS({kiln_str("plan"), plan}).
+#define KILN_PAIRS(...) ((kiln_list_pair_t){(kiln_pair_t[]){__VA_ARGS__}, sizeof((kiln_pair_t[]){__VA_ARGS__}) / sizeof(kiln_pair_t)})
+#define KILN_NO_PAIRS ((kiln_list_pair_t){NULL, 0})
 #define KILN_PRINTF(n) __attribute__((format(printf, n, n + 1)))
 
 #define KILN_MILLISECOND INT64_C(1000000)

@@ -568,70 +568,89 @@ static Type t241 = {RECORD, 32, 0, 7, 0, 4, (Member[]){{"name", &t1, 0}, {"opera
 IMPORT("kiln:host/extension@1.0.0", "call") void hostExtensionCall(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i64 p6, i32 p7);
 static void callExtensionCall(Core *flat) { hostExtensionCall(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i64, flat[7].i32); }
 
-static Type t242 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"checkpoint", &t52, 0}, {"progress", &t53, 12}, {0}}};
+static Type t242 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"parent", &t95, 8}, {"attrs", &t3, 12}, {0}}};
+IMPORT("kiln:host/telemetry@1.0.0", "start-span") void hostTelemetryStartSpan(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5);
+static void callTelemetryStartSpan(Core *flat) { hostTelemetryStartSpan(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32); }
+
+static Type t243 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"span", &t95, 0}, {"attrs", &t3, 4}, {"failure", &t1, 12}, {0}}};
+IMPORT("kiln:host/telemetry@1.0.0", "end-span") void hostTelemetryEndSpan(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5);
+static void callTelemetryEndSpan(Core *flat) { hostTelemetryEndSpan(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32); }
+
+static Type t244 = {RECORD, 24, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"amount", &t206, 8}, {"labels", &t3, 16}, {0}}};
+IMPORT("kiln:host/telemetry@1.0.0", "count") void hostTelemetryCount(i32 p0, i32 p1, f64 p2, i32 p3, i32 p4, i32 p5);
+static void callTelemetryCount(Core *flat) { hostTelemetryCount(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, flat[5].i32); }
+
+static Type t245 = {RECORD, 24, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"value", &t206, 8}, {"labels", &t3, 16}, {0}}};
+IMPORT("kiln:host/telemetry@1.0.0", "gauge") void hostTelemetryGauge(i32 p0, i32 p1, f64 p2, i32 p3, i32 p4, i32 p5);
+static void callTelemetryGauge(Core *flat) { hostTelemetryGauge(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, flat[5].i32); }
+
+IMPORT("kiln:host/telemetry@1.0.0", "observe") void hostTelemetryObserve(i32 p0, i32 p1, f64 p2, i32 p3, i32 p4, i32 p5);
+static void callTelemetryObserve(Core *flat) { hostTelemetryObserve(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, flat[5].i32); }
+
+static Type t246 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"checkpoint", &t52, 0}, {"progress", &t53, 12}, {0}}};
 IMPORT("kiln:host/job@1.0.0", "save") void hostJobSave(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callJobSave(Core *flat) { hostJobSave(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t243 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"max", &t95, 0}, {0}}};
-static Type t244 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t232, 8}, {"err", &t8, 8}, {0}}};
+static Type t247 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"max", &t95, 0}, {0}}};
+static Type t248 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t232, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/http@1.0.0", "read") void hostHttpRead(i32 p0, i32 p1);
 static void callHttpRead(Core *flat) { hostHttpRead(flat[0].i32, flat[1].i32); }
 
-static Type t245 = {RECORD, 12, 0, 3, 0, 2, (Member[]){{"status", &t234, 0}, {"headers", &t229, 4}, {0}}};
-static Type t246 = {OPTION, 16, 1, 4, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t245, 4}, {0}}};
-static Type t247 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"head", &t246, 0}, {"body", &t12, 16}, {0}}};
-static Type t248 = {RECORD, 28, 0, 7, 0, 2, (Member[]){{"part", &t247, 0}, {"flush", &t6, 24}, {0}}};
+static Type t249 = {RECORD, 12, 0, 3, 0, 2, (Member[]){{"status", &t234, 0}, {"headers", &t229, 4}, {0}}};
+static Type t250 = {OPTION, 16, 1, 4, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t249, 4}, {0}}};
+static Type t251 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"head", &t250, 0}, {"body", &t12, 16}, {0}}};
+static Type t252 = {RECORD, 28, 0, 7, 0, 2, (Member[]){{"part", &t251, 0}, {"flush", &t6, 24}, {0}}};
 IMPORT("kiln:host/http@1.0.0", "send") void hostHttpSend(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7);
 static void callHttpSend(Core *flat) { hostHttpSend(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i32); }
 
-static Type t249 = {RECORD, 8, 0, 2, 0, 1, (Member[]){{"input", &t12, 0}, {0}}};
-static Type t250 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"trigger", &t1, 0}, {"name", &t1, 8}, {0}}};
-static Type t251 = {LIST, 8, 0, 2, &t250, 0, (Member[]){{0}}};
-static Type t252 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"message", &t1, 0}, {"stack", &t1, 8}, {0}}};
-static Type t253 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", &t251, 4}, {"err", &t252, 4}, {0}}};
+static Type t253 = {RECORD, 8, 0, 2, 0, 1, (Member[]){{"input", &t12, 0}, {0}}};
+static Type t254 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"trigger", &t1, 0}, {"name", &t1, 8}, {0}}};
+static Type t255 = {LIST, 8, 0, 2, &t254, 0, (Member[]){{0}}};
+static Type t256 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"message", &t1, 0}, {"stack", &t1, 8}, {0}}};
+static Type t257 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", &t255, 4}, {"err", &t256, 4}, {0}}};
 EXPORT("kiln:host/lifecycle@1.0.0#init") i32 serveLifecycleInit(i32 p0, i32 p1) {
-	static Function f = {"lifecycle", "init", &t249, &t253, false, true};
+	static Function f = {"lifecycle", "init", &t253, &t257, false, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}, {.i32 = p1}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t254 = {RECORD, 72, 0, 17, 0, 9, (Member[]){{"method", &t1, 0}, {"target", &t12, 8}, {"host", &t1, 16}, {"scheme", &t1, 24}, {"remoteAddr", &t1, 32}, {"proto", &t1, 40}, {"headers", &t229, 48}, {"contentLength", &t13, 56}, {"metadata", &t37, 64}, {0}}};
-static Type t255 = {RECORD, 80, 0, 18, 0, 2, (Member[]){{"request", &t254, 0}, {"timeout", &t7, 72}, {0}}};
-static Type t256 = {VARIANT, 28, 1, 7, 0, 2, (Member[]){{"ok", &t247, 4}, {"err", &t252, 4}, {0}}};
+static Type t258 = {RECORD, 72, 0, 17, 0, 9, (Member[]){{"method", &t1, 0}, {"target", &t12, 8}, {"host", &t1, 16}, {"scheme", &t1, 24}, {"remoteAddr", &t1, 32}, {"proto", &t1, 40}, {"headers", &t229, 48}, {"contentLength", &t13, 56}, {"metadata", &t37, 64}, {0}}};
+static Type t259 = {RECORD, 80, 0, 18, 0, 2, (Member[]){{"request", &t258, 0}, {"timeout", &t7, 72}, {0}}};
+static Type t260 = {VARIANT, 28, 1, 7, 0, 2, (Member[]){{"ok", &t251, 4}, {"err", &t256, 4}, {0}}};
 EXPORT("kiln:host/http-handler@1.0.0#handle") i32 serveHttpHandlerHandle(i32 p0) {
-	static Function f = {"httpHandler", "handle", &t255, &t256, true, true};
+	static Function f = {"httpHandler", "handle", &t259, &t260, true, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t257 = {RECORD, 80, 0, 17, 0, 2, (Member[]){{"job", &t48, 0}, {"timeout", &t7, 72}, {0}}};
-static Type t258 = {RECORD, 32, 0, 6, 0, 2, (Member[]){{"failure", &t252, 0}, {"delay", &t57, 16}, {0}}};
-static Type t259 = {VARIANT, 40, 1, 7, 0, 4, (Member[]){{"done", &t12, 8}, {"retry", &t258, 8}, {"snooze", &t7, 8}, {"permanent", &t252, 8}, {0}}};
+static Type t261 = {RECORD, 80, 0, 17, 0, 2, (Member[]){{"job", &t48, 0}, {"timeout", &t7, 72}, {0}}};
+static Type t262 = {RECORD, 32, 0, 6, 0, 2, (Member[]){{"failure", &t256, 0}, {"delay", &t57, 16}, {0}}};
+static Type t263 = {VARIANT, 40, 1, 7, 0, 4, (Member[]){{"done", &t12, 8}, {"retry", &t262, 8}, {"snooze", &t7, 8}, {"permanent", &t256, 8}, {0}}};
 EXPORT("kiln:host/job-handler@1.0.0#handle") i32 serveJobHandlerHandle(i32 p0) {
-	static Function f = {"jobHandler", "handle", &t257, &t259, true, true};
+	static Function f = {"jobHandler", "handle", &t261, &t263, true, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t260 = {VARIANT, 28, 1, 7, 0, 3, (Member[]){{"message", &t12, 4}, {"invalidation", &t156, 4}, {"resync", 0, 4}, {0}}};
-static Type t261 = {RECORD, 48, 0, 10, 0, 3, (Member[]){{"topic", &t1, 0}, {"event", &t260, 8}, {"timeout", &t7, 40}, {0}}};
-static Type t262 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t252, 4}, {0}}};
+static Type t264 = {VARIANT, 28, 1, 7, 0, 3, (Member[]){{"message", &t12, 4}, {"invalidation", &t156, 4}, {"resync", 0, 4}, {0}}};
+static Type t265 = {RECORD, 48, 0, 10, 0, 3, (Member[]){{"topic", &t1, 0}, {"event", &t264, 8}, {"timeout", &t7, 40}, {0}}};
+static Type t266 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t256, 4}, {0}}};
 EXPORT("kiln:host/message-handler@1.0.0#handle") i32 serveMessageHandlerHandle(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7, i32 p8, i64 p9) {
-	static Function f = {"messageHandler", "handle", &t261, &t262, false, true};
+	static Function f = {"messageHandler", "handle", &t265, &t266, false, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}, {.i32 = p1}, {.i32 = p2}, {.i32 = p3}, {.i32 = p4}, {.i32 = p5}, {.i32 = p6}, {.i32 = p7}, {.i32 = p8}, {.i64 = p9}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t263 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"inbox", &t1, 16}, {"records", &t180, 24}, {0}}};
-static Type t264 = {RECORD, 40, 0, 9, 0, 2, (Member[]){{"batch", &t263, 0}, {"timeout", &t7, 32}, {0}}};
-static Type t265 = {RECORD, 28, 0, 7, 0, 3, (Member[]){{"failure", &t252, 0}, {"at", &t205, 16}, {"permanent", &t6, 24}, {0}}};
-static Type t266 = {VARIANT, 32, 1, 8, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t265, 4}, {0}}};
+static Type t267 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"inbox", &t1, 16}, {"records", &t180, 24}, {0}}};
+static Type t268 = {RECORD, 40, 0, 9, 0, 2, (Member[]){{"batch", &t267, 0}, {"timeout", &t7, 32}, {0}}};
+static Type t269 = {RECORD, 28, 0, 7, 0, 3, (Member[]){{"failure", &t256, 0}, {"at", &t205, 16}, {"permanent", &t6, 24}, {0}}};
+static Type t270 = {VARIANT, 32, 1, 8, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t269, 4}, {0}}};
 EXPORT("kiln:host/stream-handler@1.0.0#handle") i32 serveStreamHandlerHandle(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7, i64 p8) {
-	static Function f = {"streamHandler", "handle", &t264, &t266, false, true};
+	static Function f = {"streamHandler", "handle", &t268, &t270, false, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}, {.i32 = p1}, {.i32 = p2}, {.i32 = p3}, {.i32 = p4}, {.i32 = p5}, {.i32 = p6}, {.i32 = p7}, {.i64 = p8}};
 	serve(&f, flat);
 	return flat[0].i32;
@@ -746,8 +765,13 @@ Function imports[] = {
 	{"fetch", "poll", &t240, &t9, false, true, callFetchPoll},
 	{"fetch", "close", &t103, &t9, false, true, callFetchClose},
 	{"extension", "call", &t241, &t99, false, true, callExtensionCall},
-	{"job", "save", &t242, &t9, false, true, callJobSave},
-	{"http", "read", &t243, &t244, false, true, callHttpRead},
-	{"http", "send", &t248, &t9, false, true, callHttpSend},
+	{"telemetry", "startSpan", &t242, &t101, false, true, callTelemetryStartSpan},
+	{"telemetry", "endSpan", &t243, &t9, false, true, callTelemetryEndSpan},
+	{"telemetry", "count", &t244, &t9, false, true, callTelemetryCount},
+	{"telemetry", "gauge", &t245, &t9, false, true, callTelemetryGauge},
+	{"telemetry", "observe", &t245, &t9, false, true, callTelemetryObserve},
+	{"job", "save", &t246, &t9, false, true, callJobSave},
+	{"http", "read", &t247, &t248, false, true, callHttpRead},
+	{"http", "send", &t252, &t9, false, true, callHttpSend},
 	{0},
 };

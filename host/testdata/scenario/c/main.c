@@ -104,6 +104,17 @@ static const kiln_error_t *serve(const kiln_request_t *request) {
     if (kiln_equals(path, "/overflow")) say("%d", descend());
     if (kiln_equals(path, "/frames")) say("%d", hoard());
     if (kiln_equals(path, "/random")) say("%d", rand());
+    if (kiln_equals(path, "/measure")) {
+        uint32_t outer, inner;
+        KILN_TRY(kiln_telemetry_start_span(S("outer"), 0, KILN_PAIRS({S("plan"), S("pro")}), &outer));
+        KILN_TRY(kiln_telemetry_start_span(S("inner"), outer, KILN_NO_PAIRS, &inner));
+        KILN_TRY(kiln_kv_exists(S("k"), NULL));
+        KILN_TRY(kiln_telemetry_end_span(inner, KILN_NO_PAIRS, S("no luck")));
+        KILN_TRY(kiln_telemetry_end_span(outer, KILN_NO_PAIRS, S("")));
+        KILN_TRY(kiln_telemetry_count(S("orders"), 2, KILN_PAIRS({S("plan"), S("pro")})));
+        KILN_TRY(kiln_telemetry_gauge(S("stock"), -1.5, KILN_NO_PAIRS));
+        KILN_TRY(kiln_telemetry_observe(S("price"), 7, KILN_NO_PAIRS));
+    }
     if (kiln_equals(path, "/inbox")) {
         bool first;
         KILN_TRY(kiln_inbox_first(S("scenario"), S("m1"), &first));

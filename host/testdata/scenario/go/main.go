@@ -24,6 +24,7 @@ import (
 	"github.com/kilnhost/kiln/sdk/go/secrets"
 	"github.com/kilnhost/kiln/sdk/go/sqldb"
 	"github.com/kilnhost/kiln/sdk/go/stream"
+	"github.com/kilnhost/kiln/sdk/go/telemetry"
 )
 
 func init() {
@@ -39,6 +40,15 @@ func init() {
 		must(w.Write(body))
 	})
 	mux.HandleFunc("/random", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, rand.Text()) })
+	mux.HandleFunc("/measure", func(_ http.ResponseWriter, r *http.Request) {
+		plan := telemetry.Attr{Key: "plan", Value: "pro"}
+		ctx, outer := telemetry.Start(r.Context(), "outer", plan)
+		ctx, inner := telemetry.Start(ctx, "inner")
+		must(kv.Exists(ctx, "k"))
+		inner.End(errors.New("no luck"))
+		outer.End(nil)
+		must(0, errors.Join(telemetry.Count("orders", 2, plan), telemetry.Gauge("stock", -1.5), telemetry.Observe("price", 7)))
+	})
 	mux.HandleFunc("/panic", func(http.ResponseWriter, *http.Request) { panic("boom") })
 	mux.HandleFunc("/overflow", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, descend(0)) })
 	kiln.HandleHTTP(mux)

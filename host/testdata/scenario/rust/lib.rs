@@ -34,6 +34,17 @@ fn serve(request: Request) -> Result<Response> {
         }
         "/cases" => Response::text(cases()?),
         "/random" => Response::text(random().to_string()),
+        "/measure" => {
+            let mut outer = Span::start("outer");
+            outer.set("plan", "pro");
+            let inner = outer.child("inner");
+            kv::exists("k")?;
+            inner.fail("no luck");
+            telemetry::count("orders", 2.0, &[("plan", "pro").into()])?;
+            telemetry::gauge("stock", -1.5, &[])?;
+            telemetry::observe("price", 7.0, &[])?;
+            Response::new(200)
+        }
         "/error" => return Err("no luck".into()),
         "/panic" => panic!("boom"),
         "/overflow" => Response::text(descend(random() >> 1).to_string()),

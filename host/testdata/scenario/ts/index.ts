@@ -38,6 +38,18 @@ export default {
         return new Response(await request.bytes(), { status: 201, headers: { "X-Echo": request.headers.get("X-Say")! } });
       case "/random":
         return new Response(`${Math.random()}`);
+      case "/measure":
+        await env.telemetry.span("outer", async (outer) => {
+          outer.set({ plan: "pro" });
+          await outer.span("inner", async () => {
+            await env.kv.exists("k");
+            throw new Error("no luck");
+          }).catch(() => {});
+        });
+        env.telemetry.count("orders", 2, { plan: "pro" });
+        env.telemetry.gauge("stock", -1.5);
+        env.telemetry.observe("price", 7);
+        return new Response();
       case "/overflow":
         return new Response(`${descend(0)}`);
       default:
