@@ -27,7 +27,7 @@ var routeTable = map[tenants.Role]string{
 	tenants.RoleOperator: `
 		host-maintain host-advance-clock secret-rotate audit-list-all usage-read-all token-create-operator token-list-operator token-revoke-operator
 		tenant-create tenant-list tenant-update tenant-suspend tenant-resume tenant-delete
-		doctor-examine-all
+		doctor-examine-all tenant-export tenant-import host-backup
 		stream-bind sql-attach sql-detach outbox-attach outbox-detach`,
 	tenants.RoleAdmin: `
 		token-create token-list token-revoke audit-list

@@ -50,6 +50,8 @@ type Host struct {
 	gateway, admin net.Listener
 	edge           edge
 	clock          testClock
+	// backingUp is held during a backup.
+	backingUp sync.Mutex
 	// closers undo New, last first.
 	closers []func() error
 }
@@ -206,7 +208,7 @@ func (h *Host) Run(ctx context.Context) error {
 		return h.serve(late, h.admin, api.New(api.Config{
 			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},
 			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal, Telemetry: h.telemetry,
-			Doctor:   h.doctor(),
+			Doctor: h.doctor(), Transfer: h.transfer(), BackUp: h.backUp,
 			Maintain: h.maintain, AdvanceClock: h.advanceClock, Draining: ctx.Done(), Logger: config.Logger,
 		}), adminDrain)
 	})

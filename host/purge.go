@@ -32,7 +32,7 @@ type deletion struct {
 	failing bool
 }
 
-// keepPurging removes the data of deleted tenants, expired tokens, and old entries of the audit log.
+// keepPurging removes the data of deleted tenants and failed imports, expired tokens, and old entries of the audit log.
 func (h *Host) keepPurging(ctx context.Context) {
 	h.control.Roster.OnDeleted(h.forget)
 	var pruning sync.WaitGroup
@@ -43,6 +43,9 @@ func (h *Host) keepPurging(ctx context.Context) {
 		before, pause := deletions, purgeInterval
 		deletions = map[*tenants.Tenant]deletion{}
 		for _, tenant := range h.control.Roster.All() {
+			if tenant.State == tenants.Importing {
+				h.watchImport(ctx, tenant)
+			}
 			if tenant.State != tenants.Deleting {
 				continue
 			}
@@ -50,6 +53,15 @@ func (h *Host) keepPurging(ctx context.Context) {
 			deletions[tenant], pause = d, min(pause, time.Until(d.next))
 		}
 		rest(ctx, pause)
+	}
+}
+
+// watchImport turns an import whose host has died into a deletion.
+func (h *Host) watchImport(ctx context.Context, tenant *tenants.Tenant) {
+	ctx, cancel := context.WithTimeout(ctx, purgeRetry)
+	defer cancel()
+	if abandoned, _ := h.control.AbandonIfSilent(ctx, tenant); abandoned { // After an error, the next round asks again.
+		h.config.Logger.Warn("the host of an import has gone; removing what it had written", "tenant", tenant.Name)
 	}
 }
 

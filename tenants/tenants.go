@@ -16,7 +16,7 @@ const Default = "default"
 type Tenant struct {
 	Name      string    `json:"name"`
 	CreatedAt time.Time `json:"created_at"`
-	State     State     `json:"state" enum:"active,suspended,deleting,deleted"`
+	State     State     `json:"state" enum:"active,suspended,importing,deleting,deleted"`
 	Settings
 }
 
@@ -27,6 +27,8 @@ type State string
 const (
 	Active    State = "active"
 	Suspended State = "suspended"
+	// Importing lasts until all of an archive has arrived.
+	Importing State = "importing"
 	// Deleting lasts until all of the tenant's data has gone.
 	Deleting State = "deleting"
 	Deleted  State = "deleted"

@@ -67,7 +67,7 @@ them they use the host that was started in this folder or one above it.`,
 	)
 	root.AddCommand(slices.Concat(
 		c.blobCommands(), c.authCommands(), c.ratelimitCommands(), c.scheduleCommands(), c.pubsubCommands(), c.configCommands(),
-		c.sqlCommands(),
+		c.sqlCommands(), c.archiveCommands(),
 	)...)
 	return root
 }

@@ -65,7 +65,11 @@ func (p *Plane) CheckDeleting(ctx context.Context, tenant *tenants.Tenant) error
 func (p *Plane) FinishDeleting(ctx context.Context, tenant *tenants.Tenant) error {
 	_, err := p.changeTenant(ctx, tenant.Name, func(t *tenants.Tenant) error {
 		err := stillDeleting(tenant, t)
-		t.State, t.Settings = tenants.Deleted, tenants.DefaultSettings()
+		if t.Name == tenants.Default { // Its import failed, and it is empty again.
+			t.State = tenants.Active
+		} else {
+			t.State, t.Settings = tenants.Deleted, tenants.DefaultSettings()
+		}
 		return err
 	})
 	return err

@@ -54,6 +54,9 @@ func PurgedRows() []Purged {
 		{Table: "files", Where: own, Large: true},
 		{Table: "logs", Where: own},
 		{Table: "log_heads", Where: own},
+		// An import keeps these under the other name until its last commit.
+		{Table: "usage", Where: `tenant = $2`},
+		{Table: "audit", Where: `tenant = $2`},
 		{Table: "activity", Where: own},
 	}
 }

@@ -57,6 +57,8 @@ func (p *Plane) UpdateTenant(ctx context.Context, name string, change func(*tena
 			return noTenant(name)
 		case tenants.Deleting:
 			return BeingDeleted(name)
+		case tenants.Importing:
+			return BeingImported(name)
 		}
 		if err := change(t); err != nil {
 			return err

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// maxTokens bounds one tenant's tokens, and the operators'.
-	maxTokens         = 1000
+	// MaxTokens bounds one tenant's tokens, and the operators'.
+	MaxTokens         = 1000
 	maxTokenNameBytes = 100
 	maxTokenTTL       = 100 * 365 * 24 * time.Hour
 )
@@ -53,10 +53,18 @@ func (p *Plane) CreateToken(ctx context.Context, tenant, by string, r tenants.To
 	made.Token = tenants.Token{ID: strings.ToLower(rand.Text()[:12]), Name: r.Name, Tenant: tenant, Role: r.Role, CreatedBy: by}
 	made.Secret = "kiln_" + strings.TrimPrefix(tenant+"_", "_") + rand.Text()
 	hash := sha256.Sum256([]byte(made.Secret))
-	if added, err := p.store.(TokenStore).AddToken(ctx, &made.Token, hash[:], r.TTL.Std(), maxTokens); !added || err != nil {
-		return tenants.NewToken{}, cmp.Or[error](err, fault.New(fault.Limit, "there are %d tokens, which is the limit; revoke one first", maxTokens))
+	if added, err := p.store.(TokenStore).AddToken(ctx, &made.Token, hash[:], r.TTL.Std(), MaxTokens); !added || err != nil {
+		return tenants.NewToken{}, cmp.Or[error](err, fault.New(fault.Limit, "there are %d tokens, which is the limit; revoke one first", MaxTokens))
 	}
 	return made, nil
+}
+
+// CheckToken refuses a tenant's token that [Plane.CreateToken] could not have made.
+func CheckToken(t tenants.Token) error {
+	if !tokenID.MatchString(t.ID) {
+		return fault.New(fault.Invalid, "%.40q is not the id of a token", t.ID)
+	}
+	return checkTokenRequest(t.Tenant, tenants.TokenRequest{Name: t.Name, Role: t.Role})
 }
 
 func checkTokenRequest(tenant string, r tenants.TokenRequest) error {

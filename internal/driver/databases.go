@@ -62,6 +62,8 @@ type DatabaseBounds struct {
 	RowBytes                       int
 	// FileBytes and MemoryBytes are for SQLite.
 	FileBytes, MemoryBytes int
+	// IgnoreForeignKeys lets SQLite take tables' rows in any order.
+	IgnoreForeignKeys bool
 }
 
 // Dialer reaches tenants' databases.

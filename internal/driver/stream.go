@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -76,6 +77,11 @@ type Stream struct {
 
 // Incarnation is the ID as text.
 func (s *Stream) Incarnation() string { return strconv.FormatInt(s.ID, 36) }
+
+// MessageID is what an inbox knows a record by: its event id, or else its place in this incarnation.
+func (s *Stream) MessageID(r *StreamRecord) string {
+	return cmp.Or(r.EventID, "kiln:"+s.Incarnation()+":"+r.Entry.String()+":"+strconv.Itoa(r.Partition)+":"+strconv.FormatInt(r.Offset, 10))
+}
 
 // StoredPartitions returns the first and last of the partitions that the store has for the stream.
 func (s *Stream) StoredPartitions() (first, last int) {

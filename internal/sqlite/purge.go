@@ -15,7 +15,7 @@ var _ control.PurgeStore = (*Store)(nil)
 var primaryKeys = map[string]string{
 	"activity": "tenant, at, reporter",
 	"queues":   "tenant, queue", "job_tallies": "tenant, queue, state", "job_dedups": "tenant, queue, dedup_id", "consumers": "tenant, queue",
-	"log_heads": "tenant", "turns": "tenant, key", "stream_heads": "stream, partition",
+	"usage": "tenant, hour, plugin", "log_heads": "tenant", "turns": "tenant, key", "stream_heads": "stream, partition",
 }
 
 var fromPostgres = strings.NewReplacer("$", "?", "kiln.", "")

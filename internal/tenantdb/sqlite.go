@@ -57,8 +57,8 @@ func (s *sqlite) configure() error {
 	}
 	for {
 		// Connections that race to set up a new file are refused without a wait.
-		err := s.conn.Exec(fmt.Sprintf(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-			PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216; PRAGMA max_page_count = %d`, max(s.bounds.FileBytes/pageBytes, 1)))
+		err := s.conn.Exec(fmt.Sprintf(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = %t;
+			PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216; PRAGMA max_page_count = %d`, !s.bounds.IgnoreForeignKeys, max(s.bounds.FileBytes/pageBytes, 1)))
 		if !errors.Is(err, sqlite3.BUSY) {
 			return cmp.Or(err, s.conn.SetAuthorizer(s.authorize))
 		}

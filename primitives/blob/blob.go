@@ -152,6 +152,9 @@ func (h *Handle) newContent() driver.Content {
 	return driver.Content{Tenant: h.scope.Tenant, Place: h.service.place, ID: hex.EncodeToString(id[:])}
 }
 
+// Place returns what has a content's bytes. It is for Kiln's own host, and no part of the compatible API.
+func (s *Service) Place(content driver.Content) (driver.Bytes, error) { return s.bytesOf(content) }
+
 // bytesOf returns the place that has a content.
 func (s *Service) bytesOf(content driver.Content) (driver.Bytes, error) {
 	if bytes, ok := s.places[content.Place]; ok {

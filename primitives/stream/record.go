@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"maps"
 	"math/rand/v2"
-	"strconv"
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
@@ -59,10 +58,6 @@ func (r *Record) Context(ctx context.Context) context.Context {
 	return scope.Continue(ctx, r.Trace)
 }
 
-func messageID(s *driver.Stream, r *driver.StreamRecord) string {
-	return cmp.Or(r.EventID, "kiln:"+s.Incarnation()+":"+r.Entry.String()+":"+strconv.Itoa(r.Partition)+":"+strconv.FormatInt(r.Offset, 10))
-}
-
 func (h *Handle) recordsOf(s *driver.Stream, stored []driver.StreamRecord) []Record {
 	records := make([]Record, len(stored))
 	for i, r := range stored {
@@ -74,7 +69,7 @@ func (h *Handle) recordsOf(s *driver.Stream, stored []driver.StreamRecord) []Rec
 		envelope := driver.Decode[driver.Envelope](r.Envelope)
 		records[i] = Record{
 			NewRecord: NewRecord{Key: r.Key, Payload: r.Payload, Metadata: envelope.Metadata, EventID: r.EventID},
-			Place:     placeOf(s, &r), Time: r.Time, MessageID: messageID(s, &r), Trace: envelope.Trace, Deliveries: r.Deliveries, Damage: r.Damage,
+			Place:     placeOf(s, &r), Time: r.Time, MessageID: s.MessageID(&r), Trace: envelope.Trace, Deliveries: r.Deliveries, Damage: r.Damage,
 		}
 		if r.Payload == nil {
 			records[i].Payload = wire.Bytes{}

@@ -54,7 +54,7 @@ func (s *Service) send(ctx context.Context, stream *driver.Stream, token int64) 
 		return false, err
 	}
 	for i := range batch.Records {
-		batch.Records[i].EventID = messageID(stream, &batch.Records[i])
+		batch.Records[i].EventID = stream.MessageID(&batch.Records[i])
 	}
 	if err := o.remote.Append(ctx, stream, batch.Records); err != nil {
 		return false, err

@@ -69,7 +69,7 @@ func (a *api) admit(ctx context.Context, asked access) (*tenants.Token, error) {
 	}
 	err = a.Control.CheckTenant(ctx, token.Tenant)
 	switch state := a.Control.Roster.Get(token.Tenant).State; {
-	case state == tenants.Deleting || errors.Is(err, fault.NotFound):
+	case state == tenants.Deleting || state == tenants.Importing || errors.Is(err, fault.NotFound):
 		return nil, errWrongToken
 	case err != nil:
 		return nil, err
@@ -83,7 +83,7 @@ func (a *api) admit(ctx context.Context, asked access) (*tenants.Token, error) {
 	return token, nil
 }
 
-// admitOperator keeps anything from being added to a tenant that is being deleted.
+// admitOperator keeps anything from being added to a tenant that is being deleted or imported.
 func (a *api) admitOperator(ctx context.Context, asked access) error {
 	if !asked.route.isOfTenant() {
 		return nil
@@ -91,8 +91,12 @@ func (a *api) admitOperator(ctx context.Context, asked access) error {
 	if err := a.Control.CheckTenant(ctx, asked.tenant); err != nil {
 		return err
 	}
-	if a.Control.Roster.Get(asked.tenant).State == tenants.Deleting && asked.route.path != tenantPath {
+	switch state := a.Control.Roster.Get(asked.tenant).State; {
+	case asked.route.path == tenantPath:
+	case state == tenants.Deleting:
 		return control.BeingDeleted(asked.tenant)
+	case state == tenants.Importing:
+		return control.BeingImported(asked.tenant)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ package api
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"time"
@@ -21,6 +22,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/doctor"
+	"github.com/kilnhost/kiln/internal/transfer"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/tenants"
 )
@@ -38,6 +40,9 @@ type Config struct {
 	// Telemetry traces requests, and answers /metrics.
 	Telemetry *telemetry.Telemetry
 	Doctor    doctor.Doctor
+	Transfer  *transfer.Host
+	// BackUp writes a backup of the store.
+	BackUp func(context.Context, io.Writer) error
 	// Maintain runs every sweep once.
 	Maintain     func(context.Context) tenants.Maintenance
 	AdvanceClock func(context.Context, time.Duration) (time.Time, error)
@@ -73,6 +78,7 @@ func New(config Config) http.Handler {
 	a.operatorRoutes()
 	a.clockRoutes()
 	a.doctorRoutes()
+	a.archiveRoutes()
 	a.tenantRoutes()
 	a.tokenRoutes()
 	a.auditRoutes()

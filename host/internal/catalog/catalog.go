@@ -157,6 +157,9 @@ func (c *Catalog) Run(ctx context.Context) {
 	})
 }
 
+// Sync returns once this host knows every version that the store has active.
+func (c *Catalog) Sync(ctx context.Context) error { return c.sync(ctx, true) }
+
 // sync applies what has changed in the store. With prepare, new code is prepared at once.
 func (c *Catalog) sync(ctx context.Context, prepare bool) error {
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)

@@ -113,7 +113,7 @@ func (r *relay) keepListing(ctx context.Context, directory outbox.Directory) {
 
 // round logs once when an outbox begins to fail, and once when it works again.
 func (r *relay) round(ctx context.Context, name driver.DatabaseName) {
-	if state := r.Roster.Get(name.Tenant).State; state == tenants.Suspended || state == tenants.Deleting {
+	if state := r.Roster.Get(name.Tenant).State; state == tenants.Suspended || state == tenants.Importing || state == tenants.Deleting {
 		r.update(func(now time.Time) { r.timetable.postpone(name, now) })
 		return
 	}

@@ -123,6 +123,9 @@ func (s *Session) Commit(ctx context.Context) error {
 	})
 }
 
+// Announce says that a tenant's database was written, its outbox included, without a [Session].
+func (d *Databases) Announce(tenant string) { d.Writes.Notify(WroteOutbox, tenant) }
+
 // note remembers that a statement may have written.
 func (s *Session) note(statement string) {
 	if strings.Contains(statement, "kiln_outbox") {
