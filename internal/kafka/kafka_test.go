@@ -15,6 +15,7 @@ import (
 
 	"github.com/kilnhost/kiln/internal/conformance"
 	"github.com/kilnhost/kiln/internal/hosttest"
+	"github.com/kilnhost/kiln/internal/requestid"
 	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -41,12 +42,16 @@ func TestKcatReadsOurRecords(t *testing.T) {
 	kcat, options := testenv.Need(t, "kcat"), cluster(t)
 	streams := open(t, options)
 	topic := hosttest.Must(streams.Create(t.Context(), stream.CreateRequest{Stream: "orders/eu", Partitions: 1})).Remote
-	hosttest.Must(streams.Append(t.Context(), stream.AppendRequest{Stream: "orders/eu", Records: []stream.NewRecord{
+	hosttest.Must(streams.Append(requestid.With(t.Context(), "r1"), stream.AppendRequest{Stream: "orders/eu", Records: []stream.NewRecord{
 		{Key: []byte("k"), Payload: []byte("one"), EventID: "e1", Metadata: map[string]string{"a": "b"}}, {Payload: []byte("two")},
 	}}))
 	got, err := exec.CommandContext(t.Context(), kcat, "-C", "-q", "-c2", "-b", options.Brokers[0], "-t", topic, "-f", "%o|%k|%h|%s\n").Output()
-	if want := "0|k|a=b,kiln-event-id=e1|one\n1|||two\n"; err != nil || string(got) != want {
+	if want := "0|k|a=b,kiln-event-id=e1,kiln-request-id=r1|one\n1||kiln-request-id=r1|two\n"; err != nil || string(got) != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+	record := hosttest.Must(streams.Read(t.Context(), stream.ReadRequest{Stream: "orders/eu"})).Records[0]
+	if len(record.Metadata) != 1 || requestid.From(record.Context(t.Context())) != "r1" {
+		t.Errorf("the request's id is not read back as such: %+v", record)
 	}
 }
 

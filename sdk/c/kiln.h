@@ -1287,7 +1287,8 @@ const kiln_error_t *kiln_extension_call(kiln_string_t name, kiln_string_t operat
 /// Starts a span under `parent`, or under the call if that is 0. Host functions appear under the newest
 /// span that is open. It returns 0 if the call is not traced or has had its 1,000 spans.
 ///
-/// A name and a key are cut at 128 bytes and a value at 1,024, and a span keeps 32 attributes.
+/// A name and a key are cut at 128 bytes and a value at 1,024. A span keeps 32 attributes, of 4 KiB
+/// together.
 const kiln_error_t *kiln_telemetry_start_span(kiln_string_t name, uint32_t parent, kiln_list_pair_t attrs, uint32_t *out);
 
 /// Adds attributes to a span and ends it, as failed if `failure` is not empty. It does nothing for 0, or

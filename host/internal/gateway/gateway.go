@@ -17,6 +17,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/ledger"
 	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/internal/requestid"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -150,6 +151,7 @@ func (g *gateway) serve(ctx context.Context, v *visit, x *exchange) (id string, 
 		return "", err
 	}
 	r := v.r
+	r.Header[requestid.Header] = x.w.id // Only now, since a webhook's sender may give its delivery's id there.
 	return g.Calls.HTTP(ctx, v.version, &call.Request{
 		Prefix: v.prefix, Atomic: v.route.Atomic,
 		Request: bindings.Request{

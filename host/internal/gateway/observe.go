@@ -35,7 +35,6 @@ func (g *gateway) observe(next http.Handler) http.Handler {
 		w := &response{ResponseWriter: writer, client: g.Proxies.client(r), id: r.Header[requestid.Header]}
 		if len(w.id) != 1 || !requestid.Valid(w.id[0]) {
 			w.id = []string{requestid.New()}
-			r.Header[requestid.Header] = w.id
 		}
 		writer.Header()[requestid.Header] = w.id
 		var ctx context.Context

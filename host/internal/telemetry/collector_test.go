@@ -32,11 +32,13 @@ type collector struct {
 	logs     []*logspb.LogRecord
 	metrics  map[string]*metricspb.Metric
 	resource map[string]string
+	// counted has the tenant and the name of each of guests' counters.
+	counted map[[2]string]bool
 }
 
 // collect points the hosts that the test starts at a new collector.
 func collect(t *testing.T, protocol string) *collector {
-	c := &collector{metrics: map[string]*metricspb.Metric{}}
+	c := &collector{metrics: map[string]*metricspb.Metric{}, counted: map[[2]string]bool{}}
 	t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
 	for _, pause := range []string{"OTEL_BSP_SCHEDULE_DELAY", "OTEL_BLRP_SCHEDULE_DELAY", "OTEL_METRIC_EXPORT_INTERVAL"} {
 		t.Setenv(pause, "100")
@@ -104,6 +106,11 @@ func (s metricsService) Export(_ context.Context, request *metricsrpc.ExportMetr
 		for _, scope := range resource.ScopeMetrics {
 			for _, metric := range scope.Metrics {
 				s.metrics[metric.Name] = metric
+				for _, point := range metric.GetSum().GetDataPoints() {
+					if labels := attributes(point.Attributes); metric.Name == "kiln.guest.counted" {
+						s.counted[[2]string{labels["kiln.tenant"], labels["kiln.name"]}] = true
+					}
+				}
 			}
 		}
 	}

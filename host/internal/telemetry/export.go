@@ -3,8 +3,10 @@ package telemetry
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -21,16 +23,21 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 )
 
+// A collector takes 4 MiB at once over gRPC. These, and maxAttrsBytes for spans, keep the largest that guests can
+// make below that, so that none can have other tenants' data refused with its own.
+const pointsPerExport, entriesPerExport = 1500, 128
+
 // openExports picks each signal's exporter. The SDK reads every other variable itself.
 func (t *Telemetry) openExports(ctx context.Context) error {
 	process, err := t.describe(ctx)
 	if err != nil {
 		return fmt.Errorf("read OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
+	// Metrics come last, because their reader begins at once to report on the others.
 	for _, signal := range []struct {
 		name string
 		open func(context.Context, *export, *resource.Resource) error
-	}{{"traces", t.exportTraces}, {"metrics", t.exportMetrics}, {"logs", t.exportLogs}} {
+	}{{"traces", t.exportTraces}, {"logs", t.exportLogs}, {"metrics", t.exportMetrics}} {
 		protocol, err := protocolOf(strings.ToUpper(signal.name))
 		if err != nil {
 			return err
@@ -89,7 +96,7 @@ func (t *Telemetry) exportMetrics(ctx context.Context, e *export, process *resou
 		exporter.Exporter, err = otlpmetrichttp.New(ctx)
 	}
 	if err == nil {
-		reader := sdkmetric.NewPeriodicReader(exporter, sdkmetric.WithProducer(producer{t}))
+		reader := sdkmetric.NewPeriodicReader(exporter, sdkmetric.WithProducer(producer{t}), sdkmetric.WithMaxExportBatchSize(pointsPerExport))
 		t.shutdowns = append(t.shutdowns, sdkmetric.NewMeterProvider(sdkmetric.WithResource(process), sdkmetric.WithReader(reader)).Shutdown)
 	}
 	return err
@@ -125,11 +132,12 @@ func (e *export) attempt(ctx context.Context, send func(context.Context) error) 
 	defer cancel()
 	defer context.AfterFunc(e.t.closed, cancel)()
 	err := send(ctx)
-	if err != nil {
+	if errors.Is(ctx.Err(), context.Canceled) { // The host is shutting down.
+		return nil
+	} else if err != nil {
 		e.failures.Add(1)
 	}
 	switch was := e.failing.Swap(err != nil); {
-	case e.t.closed.Err() != nil: // The logger may have gone with its host.
 	case err != nil && !was:
 		e.t.config.Logger.Warn("cannot export to the collector; dropping what it does not take", "signal", e.signal, "error", err)
 	case err == nil && was:
@@ -162,5 +170,12 @@ type logExporter struct {
 }
 
 func (e logExporter) Export(ctx context.Context, records []sdklog.Record) error {
-	return e.attempt(ctx, func(ctx context.Context) error { return e.Exporter.Export(ctx, records) })
+	return e.attempt(ctx, func(ctx context.Context) error {
+		for part := range slices.Chunk(records, entriesPerExport) {
+			if err := e.Exporter.Export(ctx, part); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

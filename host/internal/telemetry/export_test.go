@@ -157,6 +157,8 @@ func TestTracesOfOtherTriggers(t *testing.T) {
 	})
 	t.Run("the host's own polling makes no trace", func(t *testing.T) {
 		h.Stop()
+		c.mu.Lock()
+		defer c.mu.Unlock()
 		for _, span := range c.spans {
 			if len(span.ParentSpanId) == 0 && span.Kind != tracepb.Span_SPAN_KIND_SERVER {
 				t.Errorf("%s began a trace", span.Name)
@@ -178,12 +180,35 @@ func TestOnlyATrustedCallerDecidesWhatIsSampled(t *testing.T) {
 				Do(t, http.MethodPost, shop+"/order", service, "Traceparent", traceparent(1, "01"))
 				sent := (<-heard).Get("Traceparent")
 				h.Stop()
+				c.mu.Lock()
+				defer c.mu.Unlock()
 				if !strings.Contains(sent, traceID(1)) || strings.HasSuffix(sent, "-01") != trusted || (len(c.spans) > 0) != trusted {
 					t.Errorf("%d spans were exported, and the other service got %s", len(c.spans), sent)
 				}
 			})
 		}
 	}
+}
+
+func TestTheLargestThatGuestsCanMakeFitsWhatACollectorTakes(t *testing.T) {
+	c := collect(t, "grpc")
+	t.Setenv("OTEL_BSP_SCHEDULE_DELAY", "3600000") // So that batches are full.
+	t.Setenv("OTEL_BLRP_SCHEDULE_DELAY", "3600000")
+	t.Setenv("OTEL_BSP_MAX_QUEUE_SIZE", "8192")
+	t.Setenv("OTEL_METRIC_EXPORT_INTERVAL", "1000")
+	h := Start(t, host.Config{})
+	for i := range 4 {
+		tenant, shop := openShop(t, h)
+		tenant.Change(`{"quota": {"log_bytes_per_second": 0}}`)
+		if got := Do(t, http.MethodGet, shop+"/bulk", "", "Traceparent", traceparent(i+1, "01")); got.Status != http.StatusOK {
+			t.Fatalf("got %+v", got)
+		}
+		for range 5 {
+			Get(t, shop+"/shout")
+		}
+	}
+	c.trace(t, traceID(1), 1002)
+	c.await(t, "a batch of entries, and every tenant's series", func() bool { return len(c.logs) >= 512 && len(c.counted) == 4000 })
 }
 
 // A collector that never answers would hold a call or the shutdown for an hour, and so fail the test.

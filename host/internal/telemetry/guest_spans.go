@@ -14,7 +14,7 @@ import (
 )
 
 // The bounds of what a guest puts in a span, or in an exported log entry.
-const maxNameBytes, maxValueBytes, maxAttrs = 128, 1024, 32
+const maxNameBytes, maxValueBytes, maxAttrs, maxAttrsBytes = 128, 1024, 32, 4 << 10
 
 // Attr is a named value of a guest's.
 type Attr = plugins.LogAttr
@@ -24,17 +24,21 @@ func clip(text string, most int) string {
 	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), most)], ""))
 }
 
-// guestAttributes renames the keys that would pass for Kiln's own.
-func guestAttributes(attrs []Attr, most int) []attribute.KeyValue {
-	converted := make([]attribute.KeyValue, min(len(attrs), most))
-	for i := range converted {
-		key := clip(attrs[i].Key, maxNameBytes)
+// attrsUsed is what a guest has put in one span or entry.
+type attrsUsed struct{ count, bytes int }
+
+// take returns those of attrs that fit, and renames the keys that would pass for Kiln's own.
+func (u *attrsUsed) take(attrs []Attr) (taken []attribute.KeyValue) {
+	for _, attr := range attrs[:min(len(attrs), maxAttrs-u.count)] {
+		key, value := clip(attr.Key, maxNameBytes), clip(attr.Value, maxValueBytes)
 		if strings.HasPrefix(key, "kiln.") {
 			key = "guest." + key
 		}
-		converted[i] = attribute.String(key, clip(attrs[i].Value, maxValueBytes))
+		if size := len(key) + len(value); u.bytes+size <= maxAttrsBytes {
+			taken, u.count, u.bytes = append(taken, attribute.String(key, value)), u.count+1, u.bytes+size
+		}
 	}
-	return converted
+	return taken
 }
 
 // guestSpans has the spans that a guest has started. A span's handle is its index and 1.
@@ -46,7 +50,7 @@ type guestSpans struct {
 
 type guestSpan struct {
 	trace.Span
-	attrsLeft int
+	attrs attrsUsed
 }
 
 // Within returns the context of a host function, which belongs to the guest's newest open span.
@@ -74,10 +78,11 @@ func (c *Call) StartSpan(ctx context.Context, name string, parent uint32, attrs 
 	if parent != 0 {
 		above = c.guests.all[parent-1].Span
 	}
-	given := guestAttributes(attrs, maxAttrs)
+	var used attrsUsed
+	given := used.take(attrs)
 	_, span := c.t.guestTracer.Start(trace.ContextWithSpan(ctx, above), clip(name, maxNameBytes),
 		trace.WithAttributes(tenantKey.String(c.origin.Tenant), pluginKey.String(c.origin.Plugin)), trace.WithAttributes(given...))
-	c.guests.all = append(c.guests.all, guestSpan{span, maxAttrs - len(given)})
+	c.guests.all = append(c.guests.all, guestSpan{span, used})
 	handle := uint32(len(c.guests.all))
 	c.guests.open = append(c.guests.open, handle)
 	return handle, nil
@@ -94,7 +99,7 @@ func (c *Call) EndSpan(handle uint32, attrs []Attr, failure string) error {
 	}
 	c.guests.open = slices.Delete(c.guests.open, place, place+1)
 	span := c.guests.all[handle-1]
-	if span.SetAttributes(guestAttributes(attrs, span.attrsLeft)...); failure != "" {
+	if span.SetAttributes(span.attrs.take(attrs)...); failure != "" {
 		span.SetStatus(codes.Error, clip(failure, maxValueBytes))
 	}
 	span.End()

@@ -49,7 +49,7 @@ func (t *Telemetry) Logged(ctx context.Context, tenant string, entry plugins.Log
 	record.SetSeverity(severities[entry.Level])
 	record.SetSeverityText(entry.Level)
 	record.SetBody(attribute.StringValue(entry.Message))
-	record.AddAttributes(guestAttributes(entry.Attrs, maxAttrs)...)
+	record.AddAttributes(new(attrsUsed).take(entry.Attrs)...)
 	record.AddAttributes(tenantKey.String(tenant), pluginKey.String(entry.Plugin), versionKey.Int(entry.Version), callIDKey.String(entry.Call))
 	if entry.Request != "" {
 		record.AddAttributes(requestKey.String(entry.Request))

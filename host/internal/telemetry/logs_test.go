@@ -17,6 +17,7 @@ import (
 	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/primitives/queue"
 )
 
 func TestARequestsIDFindsItsLogAndThoseOfWhatItLedTo(t *testing.T) {
@@ -43,6 +44,11 @@ func TestARequestsIDFindsItsLogAndThoseOfWhatItLedTo(t *testing.T) {
 		if slices.Sort(lines); fmt.Sprint(lines) != "[attempt attempt call heard taking]" {
 			t.Errorf("request %s has %q", id, lines)
 		}
+	}
+	Do(t, http.MethodPost, shop+"/hook", service, "X-Request-Id", "delivery 7")
+	jobs := Must(tenant.Queue().List(t.Context(), queue.ListRequest{Queue: "orders"})).Jobs
+	if !slices.ContainsFunc(jobs, func(job queue.Status) bool { return job.Metadata["x-request-id"] == "delivery 7" }) {
+		t.Errorf("a webhook's own header is in none of %+v", jobs)
 	}
 	for _, url := range []string{h.GatewayURL + "/nobody", h.GatewayURL + "/_kiln/blob", shop + "/fail"} {
 		if got := Get(t, url); got.Header.Get("X-Request-Id") == "" {

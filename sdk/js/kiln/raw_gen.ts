@@ -933,7 +933,8 @@ export const telemetry = /* @__PURE__ */ native.imported("telemetry") as {
   /** Starts a span under `parent`, or under the call if that is 0. Host functions appear under the newest
    * span that is open. It returns 0 if the call is not traced or has had its 1,000 spans.
    *
-   * A name and a key are cut at 128 bytes and a value at 1,024, and a span keeps 32 attributes. */
+   * A name and a key are cut at 128 bytes and a value at 1,024. A span keeps 32 attributes, of 4 KiB
+   * together. */
   startSpan(name: Input<string>, parent: Input<number>, attrs: Input<Array<types.Pair>>): number;
   /** Adds attributes to a span and ends it, as failed if `failure` is not empty. It does nothing for 0, or
    * for a span that has ended. A span that is left open ends with its call. */

@@ -2681,7 +2681,8 @@ pub mod telemetry {
     /// Starts a span under `parent`, or under the call if that is 0. Host functions appear under the newest
     /// span that is open. It returns 0 if the call is not traced or has had its 1,000 spans.
     ///
-    /// A name and a key are cut at 128 bytes and a value at 1,024, and a span keeps 32 attributes.
+    /// A name and a key are cut at 128 bytes and a value at 1,024. A span keeps 32 attributes, of 4 KiB
+    /// together.
     pub fn start_span(name: &str, parent: u32, attrs: &[crate::types::Pair]) -> Result<u32, crate::types::Error> {
         import!("kiln:host/telemetry@1.0.0", "start-span", fn import(p0: u32, p1: u32, p2: u32, p3: u32, p4: u32, p5: u32));
         let mut flat = [0u64; 6];

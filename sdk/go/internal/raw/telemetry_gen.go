@@ -14,7 +14,8 @@ func importTelemetryStartSpan(p0 uint32, p1 uint32, p2 uint32, p3 uint32, p4 uin
 // Starts a span under `parent`, or under the call if that is 0. Host functions appear under the newest
 // span that is open. It returns 0 if the call is not traced or has had its 1,000 spans.
 //
-// A name and a key are cut at 128 bytes and a value at 1,024, and a span keeps 32 attributes.
+// A name and a key are cut at 128 bytes and a value at 1,024. A span keeps 32 attributes, of 4 KiB
+// together.
 func TelemetryStartSpan(name string, parent uint32, attrs []TypesPair) (uint32, error) {
 	var result Result[uint32, TypesError]
 	if !InGuest {

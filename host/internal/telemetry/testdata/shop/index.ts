@@ -14,6 +14,15 @@ export default {
         raw.telemetry.startSpan("forgotten " + "é".repeat(200), 0, [{ key: "kiln.tenant", value: "x".repeat(5000) }]);
         for (let i = 0; i < 1200; i++) await env.kv.exists("k");
         return new Response();
+      case "/bulk": {
+        const large = (size: number) => Array.from({ length: 8 }, (_, i) => ({ key: `k${i}`.padEnd(64, "k"), value: "x".repeat(size) }));
+        const attrs = [...large(1024), ...large(1024).map(({ key, value }) => ({ key: "a" + key, value }))], labels = large(128);
+        for (let i = 0; i < 1000; i++) {
+          raw.telemetry.endSpan(raw.telemetry.startSpan("bulk", 0, attrs), attrs, "x".repeat(2000));
+          raw.telemetry.count(`m${i}`, 1, labels);
+        }
+        return new Response();
+      }
       case "/count":
         env.telemetry.count("orders.milliseconds_total", 1, { le: 'a "quoted"\nline' });
         env.telemetry.observe("calls", 3);
