@@ -107,13 +107,14 @@ func (v *visit) end() { v.release() }
 
 // explain is for the operator, who may see an error's cause.
 func explain(err error) string {
-	if f := fault.From(err); f.Cause == nil {
+	f := fault.From(err)
+	switch {
+	case f.Cause == nil:
 		return f.Message
-	} else if f.Code == fault.Internal {
+	case f.Code == fault.Internal:
 		return f.Cause.Error()
-	} else {
-		return f.Message + " (" + f.Cause.Error() + ")"
 	}
+	return f.Message + " (" + f.Cause.Error() + ")"
 }
 
 // examineStore reports whether tenants' rows can be read.

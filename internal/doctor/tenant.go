@@ -216,7 +216,7 @@ func (p *patient) streams(ctx context.Context) error {
 	}
 }
 
-// blobs reads a byte of one object in each place, which shows a lost mount or a changed bucket.
+// blobs reads a byte from each place that the first objects are in, which shows a lost mount or a changed bucket.
 func (p *patient) blobs(ctx context.Context) error {
 	objects, err := p.store.ListObjects(ctx, p.tenant, driver.KeyRange{To: "\U0010FFFF", Limit: 100})
 	tried := map[string]bool{}

@@ -82,7 +82,7 @@ func declared(name string) string {
 	name = strings.ToUpper(name)
 	for _, rule := range [][2]string{
 		{"BOOL", boolean}, {"DATE", instant}, {"TIMESTAMP", instant}, {"INT", integer}, {"CHAR", text}, {"CLOB", text}, {"TEXT", text},
-		{"BLOB", binary}, {"BYTEA", binary}, {"REAL", float}, {"FLOA", float}, {"DOUB", float}, {"NUMERIC", numeric}, {"DECIMAL", numeric},
+		{"BLOB", binary}, {"BYTEA", binary}, {"REAL", float}, {"FLOA", float}, {"DOUBLE", float}, {"NUMERIC", numeric}, {"DECIMAL", numeric},
 	} {
 		if strings.Contains(name, rule[0]) {
 			return rule[1]

@@ -116,7 +116,7 @@ func (e *exporter) ackLog(log driver.AckLog, s *driver.Stream, groups []driver.G
 		func() error { return e.definition(s, 1) },
 		func() error { return e.out.Write(&archive.Partition{}) },
 		func() error {
-			return eachEntry(e, log, s, last, length, func(offset int64, r *driver.StreamRecord) error {
+			return e.eachEntry(log, s, last, length, func(offset int64, r *driver.StreamRecord) error {
 				if _, isPending := offsets[r.Entry]; isPending {
 					offsets[r.Entry] = offset
 				}
@@ -140,7 +140,7 @@ func (e *exporter) ackLog(log driver.AckLog, s *driver.Stream, groups []driver.G
 }
 
 // eachEntry visits the entries up to last, and fails unless there are length of them.
-func eachEntry(e *exporter, log driver.AckLog, s *driver.Stream, last driver.EntryID, length int64, visit func(int64, *driver.StreamRecord) error) error {
+func (e *exporter) eachEntry(log driver.AckLog, s *driver.Stream, last driver.EntryID, length int64, visit func(int64, *driver.StreamRecord) error) error {
 	for offset, after := int64(0), (driver.EntryID{}); offset < length; {
 		records, err := log.Range(e.ctx, s, after, int(min(fetchRecords, length-offset)), fetchBytes)
 		if err != nil {

@@ -49,6 +49,7 @@ func awaitNothingOf(t *testing.T, h *Host, store *testenv.Inspector, name string
 }
 
 func TestAFailedImportLeavesNothing(t *testing.T) {
+	t.Parallel()
 	key := config.NewSecretKey()
 	source := on(t, start(t, "memory:", key), "default")
 	source.fill()

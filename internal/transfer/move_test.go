@@ -16,6 +16,7 @@ import (
 	. "github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/internal/transfer"
+	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/config"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -208,6 +209,35 @@ func TestSchemasThatNoMigrationMade(t *testing.T) {
 		contains(t, err, "more.hidden cannot be copied", "--without sql")
 		contains(t, string(source.export(tenants.PartSQL)), "made without sql")
 	})
+}
+
+func TestMigrationsThatDoNotMatchTheDatabase(t *testing.T) {
+	ctx, h := t.Context(), start(t, "memory:", "")
+	source := on(t, h, h.NewTenant(t).Name)
+	upload := func(name, migration string) *plugins.Upload {
+		return &plugins.Upload{Source: []byte("name = '" + name + "'\nmodule = 'a.js'"), Files: map[string][]byte{"a.js": []byte("export default { job() {} }"), "migrations/1.sql": []byte(migration)}}
+	}
+	local := upload("local", `CREATE TABLE visits (id INTEGER PRIMARY KEY AUTOINCREMENT); INSERT INTO visits VALUES (7)`)
+	Must(source.Deploy(ctx, local))
+	Must(source.Deploy(ctx, upload("portable", `CREATE TABLE items (n integer)`)))
+	source.script(`ALTER TABLE items ADD colour TEXT; INSERT INTO items VALUES (1, 'red')`)
+	source.do(`secret/set {"name":"S","value":"v"}`)
+	source.Configure(func(s *tenants.Settings) { s.Weight = 9 })
+
+	moved, notes := imported(t, h, source.export(), tenants.ImportOptions{
+		Name: "moved", DatabaseURL: testenv.TenantPostgres(t), Without: []tenants.Part{tenants.PartSecrets, tenants.PartSettings},
+	})
+	contains(t, notes, `plugin "local" do not run on postgres`, `Column "colour" of table "items" is in no migration`)
+	contains(t, moved.query(`SELECT * FROM visits, items`), "[[7 1 red]]")
+	contains(t, moved.do(`secret/list {}`), "secrets:[]")
+	if got := Must(h.ShowTenant(ctx, "moved")).Settings; !reflect.DeepEqual(got, tenants.DefaultSettings()) {
+		t.Errorf("got %+v", got)
+	}
+	Must(moved.Deploy(ctx, local))
+
+	source.script(`INSERT INTO items VALUES ('many', NULL)`)
+	_, err := h.ImportTenant(ctx, bytes.NewReader(source.export()), tenants.ImportOptions{Name: "refused", DatabaseURL: testenv.TenantPostgres(t)})
+	contains(t, err, `table "items"`, `"many"`)
 }
 
 func TestAPendingOutboxRowIsRelayedAfterTheMove(t *testing.T) {
