@@ -23,12 +23,12 @@ func blobMemoryRow() row {
 	return row{name: "blob-memory", work: "a blob in and out through the CLI, on PostgreSQL with each byte store", gauge: blobMemory}
 }
 
-func blobMemory(f *fixture, quick bool) (amounts []amount, err error) {
+func blobMemory(f *fixture) (amounts []amount, err error) {
 	size := *blobMiB
-	if quick {
+	if f.quick {
 		size = 6 // Enough for two parts in S3.
 	}
-	postgres, err := startPostgres(f, quick)
+	postgres, err := startPostgres(f)
 	if err != nil {
 		return nil, err
 	}

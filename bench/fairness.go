@@ -62,12 +62,12 @@ func percentile(samples []float64, p int) float64 {
 	return slices.Sorted(slices.Values(samples))[(len(samples)-1)*p/100]
 }
 
-func neighbour(f *fixture, quick bool) (amounts []amount, err error) {
+func neighbour(f *fixture) (amounts []amount, err error) {
 	batches, rounds, each := 200, 5, 200
-	if quick {
+	if f.quick {
 		batches, rounds, each = 1, 1, 3
 	}
-	hosts, err := startCluster(f, 1, quick)
+	hosts, err := startCluster(f, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -110,12 +110,12 @@ func neighbour(f *fixture, quick bool) (amounts []amount, err error) {
 	return amounts, nil
 }
 
-func weights(f *fixture, quick bool) ([]amount, error) {
+func weights(f *fixture) ([]amount, error) {
 	length := 20 * time.Second
-	if quick {
+	if f.quick {
 		length = time.Second
 	}
-	hosts, err := startCluster(f, 1, quick)
+	hosts, err := startCluster(f, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -145,13 +145,13 @@ func weights(f *fixture, quick bool) ([]amount, error) {
 	return []amount{{Of: fmt.Sprintf("CPU time: %.1f s and %.1f s", cpu[0], cpu[1]), Value: cpu[1] / cpu[0], Unit: "times", Above: 2.5, Below: 3.5}}, err
 }
 
-func sharedRate(f *fixture, quick bool) ([]amount, error) {
+func sharedRate(f *fixture) ([]amount, error) {
 	const offered = 600 // each second, for each tenant
 	length, splits := 30*time.Second, []int{50, 90, 100}
-	if quick {
+	if f.quick {
 		length = time.Second
 	}
-	hosts, err := startCluster(f, 2, quick)
+	hosts, err := startCluster(f, 2)
 	if err != nil {
 		return nil, err
 	}

@@ -19,9 +19,9 @@ func languagesRow() row {
 	return row{name: "languages", work: "the plugin that `kiln new` writes, which counts visits in KV, on a store in memory", gauge: languages}
 }
 
-func languages(f *fixture, quick bool) (amounts []amount, err error) {
+func languages(f *fixture) (amounts []amount, err error) {
 	edits, calls, chosen := 5, 2000, greeters
-	if quick {
+	if f.quick {
 		edits, calls, chosen = 1, 1, greeters[1:2]
 	}
 	// The templates' build scripts take their compilers from these variables.
@@ -72,7 +72,7 @@ func languages(f *fixture, quick bool) (amounts []amount, err error) {
 			amount{Of: language + ": from an edit until it serves", Value: live[language], Unit: "s"},
 			amount{Of: language + ": the host's growth", Value: float64(loaded-atRest) / mebibyte, Unit: "MiB"})
 	}
-	if !quick {
+	if !f.quick {
 		amounts = append(amounts, amount{Of: "a TypeScript edit beside a Go edit", Value: live["ts"] / live["go"], Unit: "times", Below: 0.1})
 	}
 	return amounts, nil

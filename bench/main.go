@@ -22,11 +22,16 @@ import (
 // compilerArgument makes this program a compiler child.
 const compilerArgument = "compile"
 
-func rows() []row { return slices.Concat(sandboxRows(), []row{blobMemoryRow(), languagesRow()}, fairnessRows()) }
+func rows() []row {
+	return slices.Concat(jobRows(), httpRows(), sandboxRows(), densityRows(), dataRows(), []row{blobMemoryRow(), languagesRow()}, fairnessRows())
+}
 
 func main() {
 	if len(os.Args) == 2 && os.Args[1] == compilerArgument {
 		os.Exit(runtime.CompilerMain())
+	}
+	if len(os.Args) == 3 && os.Args[1] == echoArgument {
+		os.Exit(serveEcho(os.Args[2]))
 	}
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -37,7 +42,7 @@ func main() {
 func run() (err error) {
 	only := flag.String("only", "", "run only the rows with these comma-separated `names`")
 	quick := flag.Bool("quick", false, "check that every row runs; the figures mean nothing")
-	rounds := flag.Int("rounds", 7, "rounds per row, at least 5")
+	rounds := flag.Int("rounds", 5, "rounds per row, at least 5")
 	jsonFile := flag.String("json", "", "also write the results to this `file`")
 	flag.Parse()
 

@@ -11,12 +11,14 @@ import (
 )
 
 type result struct {
-	Name   string  `json:"name"`
-	Work   string  `json:"work"`
-	Beside string  `json:"beside"`
-	Rounds int     `json:"rounds"`
-	Kiln   summary `json:"kiln_seconds,omitzero"`
-	Other  summary `json:"beside_seconds,omitzero"`
+	Name   string `json:"name"`
+	Work   string `json:"work"`
+	Beside string `json:"beside"`
+	Rounds int    `json:"rounds"`
+	// Unit names what one operation is, in a row that is shown as a rate.
+	Unit  string  `json:"unit,omitempty"`
+	Kiln  summary `json:"kiln_seconds,omitzero"`
+	Other summary `json:"beside_seconds,omitzero"`
 	// Ratio is Kiln's time over the other's, round by round.
 	Ratio  summary `json:"time_ratio,omitzero"`
 	Target target  `json:"target"`
@@ -58,20 +60,24 @@ func summarise(samples []float64) summary {
 	return summary{Median: (s[(n-1)/2] + s[n/2]) / 2, Min: s[0], Max: s[n-1]}
 }
 
-// duration shows the median, and half the range as a share of it.
-func (s summary) duration() string {
+// show gives the median, as a time or a rate of things, and half the range as a share of it.
+func (s summary) show(things string) string {
+	spread := 50 * (s.Max - s.Min) / s.Median
+	if things != "" {
+		return fmt.Sprintf("%.0f %s/s ±%.0f%%", 1/s.Median, things, spread)
+	}
 	value, unit := s.Median, "s"
 	for _, smaller := range []string{"ms", "µs", "ns"} {
 		if value < 1 {
 			value, unit = value*1000, smaller
 		}
 	}
-	return fmt.Sprintf("%.4g %s ±%.0f%%", value, unit, 50*(s.Max-s.Min)/s.Median)
+	return fmt.Sprintf("%.4g %s ±%.0f%%", value, unit, spread)
 }
 
 func (r result) ratio() string {
-	if r.Target.Faster > 0 {
-		return fmt.Sprintf("%.1fx faster (%.1f–%.1f)", 1/r.Ratio.Median, 1/r.Ratio.Max, 1/r.Ratio.Min)
+	if r.Target.Faster > 0 || r.Unit != "" {
+		return fmt.Sprintf("%.2fx as fast (%.2f–%.2f)", 1/r.Ratio.Median, 1/r.Ratio.Max, 1/r.Ratio.Min)
 	}
 	return fmt.Sprintf("%.2fx the time (%.2f–%.2f)", r.Ratio.Median, r.Ratio.Min, r.Ratio.Max)
 }
@@ -105,7 +111,7 @@ func printTable(w io.Writer, results []result, judge bool) error {
 			_, _ = fmt.Fprintf(table, "%s\t%s\t%.4g %s\t\t\t\t%s\n", r.Name, a.Of, a.Value, a.Unit, judged(a.verdict()))
 		}
 		if r.Amounts == nil {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Name, r.Work, r.Kiln.duration(), r.Beside, r.Other.duration(), r.ratio(), judged(r.verdict()))
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Name, r.Work, r.Kiln.show(r.Unit), r.Beside, r.Other.show(r.Unit), r.ratio(), judged(r.verdict()))
 		}
 	}
 	return table.Flush()

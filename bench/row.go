@@ -5,15 +5,21 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/kilnhost/kiln/internal/testenv"
 )
 
 // row is one comparison. To add one, list it in rows.
 type row struct {
 	name, work, beside string
 	target             target
-	setUp              func(*fixture) (kiln, other side, err error)
+	// count fixes the operations of a round, for a row whose rate depends on how many there are. With unit,
+	// the row is reported as so many a second.
+	count int
+	unit  string
+	setUp func(*fixture) (kiln, other side, err error)
 	// gauge replaces setUp in a row that reports amounts, and compares no times.
-	gauge func(f *fixture, quick bool) ([]amount, error)
+	gauge func(*fixture) ([]amount, error)
 }
 
 // errCannotRun marks a row for which this machine lacks something.
@@ -47,8 +53,24 @@ type target struct {
 type fixture struct {
 	ctx context.Context
 	// dir is shared by all rows, so that they can reuse what is slow to build.
-	dir     string
+	dir string
+	// quick is set when the figures do not matter, and count is then cut down.
+	quick   bool
+	count   int
 	closers []func() error
+	// postgres is the row's one server, once it has asked for a database.
+	postgres *testenv.PostgresServer
+}
+
+// within runs work with a fixture of its own, and closes that.
+func (f *fixture) within(work func(*fixture) error) error {
+	inner := *f
+	inner.closers = nil
+	err := work(&inner)
+	for _, closer := range slices.Backward(inner.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
 }
 
 func (f *fixture) onClose(closer func() error) { f.closers = append(f.closers, closer) }
@@ -64,15 +86,23 @@ type effort struct {
 // enough. A disturbance then falls on both.
 const turnsPerRound = 20
 
+const quickCount = 20
+
 func (r row) measure(ctx context.Context, dir string, plan effort) (res result, err error) {
-	f := &fixture{ctx: ctx, dir: dir}
-	defer func() {
-		for _, closer := range slices.Backward(f.closers) {
-			err = errors.Join(err, closer())
-		}
-	}()
+	f := &fixture{ctx: ctx, dir: dir, quick: plan.quick, count: r.count}
+	if plan.quick {
+		f.count = min(r.count, quickCount)
+	}
+	err = f.within(func(f *fixture) (err error) {
+		res, err = r.run(f, plan)
+		return err
+	})
+	return res, err
+}
+
+func (r row) run(f *fixture, plan effort) (res result, err error) {
 	if r.gauge != nil {
-		amounts, err := r.gauge(f, plan.quick)
+		amounts, err := r.gauge(f)
 		return result{Name: r.name, Work: r.work, Rounds: 1, Amounts: amounts}, err
 	}
 	var sides [2]side
@@ -80,6 +110,9 @@ func (r row) measure(ctx context.Context, dir string, plan effort) (res result, 
 		return res, err
 	}
 	batch, longest := [2]int{1, 1}, time.Duration(1)
+	if r.count > 0 {
+		batch, plan.round = [2]int{f.count, f.count}, 0
+	}
 	for i := 0; i < len(sides) && plan.round > 0; i++ {
 		var took time.Duration
 		if batch[i], took, err = calibrate(sides[i], plan.round/turnsPerRound); err != nil {
@@ -95,7 +128,7 @@ func (r row) measure(ctx context.Context, dir string, plan effort) (res result, 
 		for step := range 2 * turns {
 			i := (step + round) % 2
 			took, err := sides[i](batch[i])
-			if err = errors.Join(err, ctx.Err()); err != nil {
+			if err = errors.Join(err, f.ctx.Err()); err != nil {
 				return res, err
 			}
 			seconds[i] += took.Seconds() / float64(batch[i]*turns)
@@ -103,7 +136,7 @@ func (r row) measure(ctx context.Context, dir string, plan effort) (res result, 
 		kiln, other, ratios = append(kiln, seconds[0]), append(other, seconds[1]), append(ratios, seconds[0]/seconds[1])
 	}
 	return result{
-		Name: r.name, Work: r.work, Beside: r.beside, Target: r.target, Rounds: plan.rounds,
+		Name: r.name, Work: r.work, Beside: r.beside, Target: r.target, Unit: r.unit, Rounds: plan.rounds,
 		Kiln: summarise(kiln), Other: summarise(other), Ratio: summarise(ratios),
 	}, nil
 }

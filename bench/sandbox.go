@@ -16,13 +16,13 @@ func sandboxRows() []row {
 	allocate := task{goGuest, "allocate", work.Allocate}
 	const json = "Go JSON guest"
 	return []row{
-		{"clean-new", json + ", clean start", "a new instance", target{Faster: 25}, pair(serve.clean, serve.plainNew), nil},
-		{"clean-reuse", json + ", clean start", "reuse", target{Slower: 1.5}, pair(serve.clean, serve.reused), nil},
-		{"fuel-json", json + ", reuse", "not instrumented", target{Slower: 1.2}, pair(serve.reused, serve.plainReused), nil},
-		{"fuel-loop", "Go CPU loop, reuse", "not instrumented", target{Slower: 1.2}, pair(loop.reused, loop.plainReused), nil},
-		{"fuel-bare-loop", "the loop in bare Wasm, reuse", "not instrumented", target{Slower: 1.2}, pair(bareLoop.reused, bareLoop.plainReused), nil},
-		{"allocate", "16 MiB a call, clean start", "reuse", target{Slower: 2}, pair(allocate.clean, allocate.reused), nil},
-		{"reload", json + ", unloaded", "a cold compile", target{Faster: 20}, pair(serve.unloaded, serve.cold), nil},
+		{name: "clean-new", work: json + ", clean start", beside: "a new instance", target: target{Faster: 60}, setUp: pair(serve.clean, serve.plainNew)},
+		{name: "clean-reuse", work: json + ", clean start", beside: "reuse", target: target{Slower: 1.5}, setUp: pair(serve.clean, serve.reused)},
+		{name: "fuel-json", work: json + ", reuse", beside: "not instrumented", target: target{Slower: 1.2}, setUp: pair(serve.reused, serve.plainReused)},
+		{name: "fuel-loop", work: "Go CPU loop, reuse", beside: "not instrumented", target: target{Slower: 1.2}, setUp: pair(loop.reused, loop.plainReused)},
+		{name: "fuel-bare-loop", work: "the loop in bare Wasm, reuse", beside: "not instrumented", target: target{Slower: 1.2}, setUp: pair(bareLoop.reused, bareLoop.plainReused)},
+		{name: "allocate", work: "16 MiB a call, clean start", beside: "reuse", target: target{Slower: 2}, setUp: pair(allocate.clean, allocate.reused)},
+		{name: "reload", work: json + ", unloaded", beside: "a cold compile", target: target{Faster: 20}, setUp: pair(serve.unloaded, serve.cold)},
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	"sync"
 
 	"github.com/kilnhost/kiln/client"
-	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/plugins"
 )
 
@@ -26,26 +25,36 @@ path = "/"
 queue = "spin"
 [[job]]
 queue = "clock"
+[[job]]
+queue = "noop"
+[[job]]
+queue = "count"
+atomic = true
+[[stream]]
+name = "events"
 `
 
 var web = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
 
-func startPostgres(f *fixture, quick bool) (*testenv.PostgresServer, error) {
-	return startServer(f, "initdb", func(program string) (*testenv.PostgresServer, error) { return testenv.StartPostgres(program, !quick) })
-}
-
 // startCluster starts hosts on one PostgreSQL.
-func startCluster(f *fixture, count int, quick bool) (hosts []*host, err error) {
-	postgres, err := startPostgres(f, quick)
+func startCluster(f *fixture, count int) (hosts []*host, err error) {
+	db, err := newDatabase(f, "")
 	for err == nil && len(hosts) < count {
 		var h *host
-		h, err = startHost(f, "--store", postgres.URL(), "--cache", filepath.Join(f.dir, "host-cache"))
+		h, err = hostOn(f, db.url)
 		hosts = append(hosts, h)
 	}
 	return hosts, err
 }
 
-// tenant has the guest in ./plugin deployed.
+// hostOn starts a host that shares its compiled code with the run's others.
+func hostOn(f *fixture, store string) (*host, error) {
+	return startHost(f, "--store", store, "--cache", filepath.Join(f.dir, "host-cache"))
+}
+
+// aboveTheLoad are quotas that are all checked, and that no row reaches.
+var aboveTheLoad = []string{"quota.requests_per_second=1000000", "quota.jobs_per_second=1000000", "quota.queue_depth=100000000", "quota.stored_bytes=1000GiB", "quota.concurrent_calls=1000"}
+
 type tenant struct {
 	*client.Tenant
 	name string
@@ -60,17 +69,29 @@ func (h *host) client() (*client.Client, error) {
 	return client.New(client.Config{URL: announced.URL, Token: announced.Token, HTTPClient: web}), err
 }
 
-// newTenant takes settings as `kiln tenant set` does.
+// emptyTenant takes settings as `kiln tenant set` does.
+func (h *host) emptyTenant(name string, settings ...string) (tenant, error) {
+	c, err := h.client()
+	if err == nil {
+		_, err = c.CreateTenant(h.fixture.ctx, name)
+	}
+	if err == nil && len(settings) > 0 {
+		err = h.run(io.Discard, append([]string{"tenant", "set", name}, settings...)...)
+	}
+	return tenant{c.Tenant(name), name}, err
+}
+
+// newTenant is emptyTenant with the guest in ./plugin deployed.
 func (h *host) newTenant(name string, settings ...string) (t tenant, err error) {
 	module := filepath.Join(h.fixture.dir, "app.wasm")
 	build := exec.CommandContext(h.fixture.ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", module, "./plugin")
 	build.Env, build.Stderr = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"), os.Stderr
-	c, err := h.client()
-	if err = errors.Join(err, build.Run(), h.run(io.Discard, "tenant", "create", name), h.run(io.Discard, append([]string{"tenant", "set", name}, settings...)...)); err != nil {
-		return t, err
+	if _, err = os.Stat(module); err != nil {
+		err = build.Run()
 	}
-	wasm, err := os.ReadFile(module)
-	if t = (tenant{c.Tenant(name), name}); err == nil {
+	wasm, readErr := os.ReadFile(module)
+	t, createErr := h.emptyTenant(name, settings...)
+	if err = errors.Join(err, readErr, createErr); err == nil {
 		_, err = t.Deploy(h.fixture.ctx, &plugins.Upload{Source: []byte(manifest), Files: map[string][]byte{"app.wasm": wasm}})
 	}
 	return t, err

@@ -23,6 +23,7 @@ wat2wasm|wabt|wabt||the tests with handwritten modules
 node|nodejs|||the tests that compare JavaScript with Node, or install from npm
 jco|||@bytecodealliance/jco@1.42.0|the check of the WIT against jco
 chromium||||the tests of the console
+workerd|||workerd@1.20261211.1|the benchmarks beside workerd
 wasm-cargo||||the tests of the Rust and C SDKs
 '
 

@@ -40,7 +40,7 @@ func Need(t testing.TB, program string) string {
 // Find is [Need] outside a test, for the repository at root.
 func Find(root, program string) (string, error) {
 	candidates := []string{program}
-	for _, pattern := range []string{filepath.Join(root, ".tools", "*", "bin"), "/usr/lib/postgresql/*/bin", "/usr/sbin"} {
+	for _, pattern := range []string{filepath.Join(root, ".tools", "*", "bin"), filepath.Join(root, ".tools", "*", "node_modules", ".bin"), "/usr/lib/postgresql/*/bin", "/usr/sbin"} {
 		found, _ := filepath.Glob(filepath.Join(pattern, program))
 		slices.Reverse(found) // The newest version first.
 		candidates = append(candidates, found...)
