@@ -23,10 +23,29 @@ import (
 	"github.com/kilnhost/kiln/host/internal/api/reference"
 	. "github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/internal/testenv"
+	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/outbox"
 )
 
+// tar is the one kind of body that has no example, since it is not text.
+const tar = "application/x-tar"
+
 var update = flag.Bool("update", false, "record the answers to the API's examples")
+
+func TestEveryRouteIsDescribedWithAnExample(t *testing.T) {
+	for _, o := range operations(t, Start(t, host.Config{})) {
+		if o.Description == "" {
+			t.Errorf("%s has no step in tour.toml", o.ID)
+		}
+		for _, body := range []documentedBody{o.RequestBody, o.Responses["200"]} {
+			for kind, media := range body.Content {
+				if media.Example == nil && kind != tar {
+					t.Errorf("%s has no example of %s", o.ID, kind)
+				}
+			}
+		}
+	}
+}
 
 func TestTheExamplesWork(t *testing.T) {
 	valkey, minio, shop := testenv.Valkey(t), testenv.S3(t), testenv.TenantPostgres(t)
@@ -48,7 +67,11 @@ func TestTheExamplesWork(t *testing.T) {
 	for i, step := range steps {
 		step = step.Resolve(answers)
 		step.Body = inward.Replace(step.Body)
-		answer := reference.Answer{Route: step.Route, Body: send(t, h, routes[step.Route], step)}
+		to := h
+		if step.Route == "host-backup" { // A test clock needs a store in memory, which has no backup.
+			to = Start(t, host.Config{Backend: primitives.Config{Store: testenv.SQLite(t)}})
+		}
+		answer := reference.Answer{Route: step.Route, Body: send(t, to, routes[step.Route], step)}
 		answers = append(answers, answer)
 		switch step.Route {
 		case "blob-presign-upload":
@@ -127,7 +150,7 @@ func send(t *testing.T, h *Host, o operation, step reference.Step) (answer any) 
 	if response.StatusCode != http.StatusOK {
 		t.Errorf("%s got %s %s", step.Route, response.Status, text)
 	}
-	if json.Unmarshal(text, &answer) != nil {
+	if response.Header.Get("Content-Type") != tar && json.Unmarshal(text, &answer) != nil {
 		return string(text)
 	}
 	return answer
