@@ -4,8 +4,8 @@ export PATH := $(PATH):$(subst $(eval) ,:,$(addprefix $(CURDIR)/.tools/,golangci
 # With the same flags, the linter, the binary and the guests share what they compile.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS)
 
-# The race detector needs a C compiler; Kiln itself does not.
-RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+# The race detector needs a C compiler; Kiln itself does not. It leaves out SQLite's translated C, which is slow to instrument and to run.
+RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race -gcflags=github.com/ncruces/go-sqlite3-wasm/...=-race=false)
 
 .PHONY: build run test lint generate engine bench dist clean
 
