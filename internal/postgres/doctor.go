@@ -34,7 +34,11 @@ func OpenReader(ctx context.Context, url string) (s *Store, release func(), err 
 	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, nil, err
 	}
-	return s, s.pool.Close, nil
+	s.keyReads = share(s.readAll)
+	return s, func() {
+		s.keyReads.Close()
+		s.pool.Close()
+	}, nil
 }
 
 // Examine checks a store on connections of its own, and changes nothing. It reports whether tenants' rows

@@ -27,6 +27,14 @@ func entryColumns(e *driver.Entry) []any {
 
 // ReadKeys implements [driver.KV].
 func (s *Store) ReadKeys(ctx context.Context, tenant string, keys []string, values driver.Values) (entries []driver.Entry, err error) {
+	if len(keys) == 1 && values != driver.NoValues {
+		switch entry, err := s.readShared(ctx, driver.Key{Tenant: tenant, Name: keys[0]}); {
+		case err != nil || !entry.found:
+			return nil, err
+		case !entry.large:
+			return []driver.Entry{entry.Entry}, nil
+		}
+	}
 	err = s.ask(ctx, func(b *pgx.Batch) {
 		b.Queue(selectEntries(`
 			SELECT kv.* FROM unnest($3::text[]) AS wanted,

@@ -58,6 +58,7 @@ type Store struct {
 	shares    shares
 	closeOnce sync.Once
 
+	keyReads    *shared[driver.Key, sharedEntry]
 	keyWrites   *shared[driver.KeyWrite, driver.KeyResult]
 	enqueues    *shared[driver.NewJob, driver.Enqueued]
 	settlements *shared[driver.Settlement, error]
@@ -97,6 +98,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	s.shares.each = max(int(poolConfig.MaxConns)/2, 1)
 	s.signals = startSignals(pool, listenConfig, cmp.Or(config.Logger, slog.Default()))
 	s.Listen(driver.WakeChannel, s.cursors.hear, s.cursors.forget)
+	s.keyReads = share(s.readAll)
 	s.keyWrites = share(s.commitKeyWrites)
 	s.enqueues = share(s.commitEnqueues)
 	s.settlements = share(s.commitSettlements)
@@ -161,6 +163,7 @@ func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
 // Close implements [driver.Store].
 func (s *Store) Close() error {
 	s.closeOnce.Do(func() {
+		s.keyReads.Close()
 		s.keyWrites.Close()
 		s.enqueues.Close()
 		s.settlements.Close()

@@ -24,9 +24,11 @@ type querier interface {
 
 // settings apply to one transaction. Queue tables go from empty to millions of rows between two
 // runs of ANALYZE, and a cached plan that was right for an empty table would read all of a full
-// one, so the planner is held to indexes. A host that freezes in a transaction loses its locks.
+// one, so the planner is held to indexes. That plan is right for any batch, and making another for each
+// would cost more than running it. A host that freezes in a transaction loses its locks.
 const settings = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-	set_config('jit', 'off', true), set_config('idle_in_transaction_session_timeout', '10s', true)`
+	set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
+	set_config('idle_in_transaction_session_timeout', '10s', true)`
 
 // deadlockRetries is how often a transaction runs again after PostgreSQL chose it as the victim.
 const deadlockRetries = 3
