@@ -94,10 +94,10 @@ func cpuTime(pid int) (time.Duration, error) {
 	if err != nil {
 		return 0, fmt.Errorf("%w: %w", errCannotRun, err)
 	}
-	var user, system time.Duration
+	var user, system int
 	_, fields, _ := strings.Cut(string(stat), ") ")
 	_, err = fmt.Sscan(strings.Join(strings.Fields(fields)[11:13], " "), &user, &system)
-	return (user + system) * 10 * time.Millisecond, err
+	return time.Duration(user+system) * 10 * time.Millisecond, err
 }
 
 // folderInMemory counts what the kernel has cached of a folder's files, mapped or not.

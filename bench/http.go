@@ -90,7 +90,8 @@ func connections(count int, server func(*fixture) (string, error)) func(*fixture
 
 func exchange(conn net.Conn, request, buffer []byte) error {
 	_, err := conn.Write(request)
-	for filled, n := 0, 0; err == nil; {
+	for filled := 0; err == nil; {
+		var n int
 		n, err = conn.Read(buffer[filled:])
 		filled += n
 		head, body, whole := bytes.Cut(buffer[:filled], []byte("\r\n\r\n"))

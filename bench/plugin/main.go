@@ -51,12 +51,11 @@ func count(ctx context.Context, job *kiln.Job) error {
 	return err
 }
 
-var sum int
-
-func spin(length time.Duration) {
+func spin(length time.Duration) (sum int) {
 	for began := time.Now(); time.Since(began) < length; {
 		for i := range 100_000 {
 			sum += i * i
 		}
 	}
+	return sum
 }
