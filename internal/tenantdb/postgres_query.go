@@ -101,8 +101,12 @@ func (c *portal) Fetch(ctx context.Context, count int, take func([]any) error) (
 	return more, err
 }
 
-// Close leaves its message to go out with the next exchange.
-func (c *portal) Close() { c.p.conn.Frontend().Send(&pgproto3.Close{ObjectType: 'P', Name: c.name}) }
+// Close leaves its message to go out with the next exchange. A broken connection is pgx's, which is closing it.
+func (c *portal) Close() {
+	if !c.p.broken {
+		c.p.conn.Frontend().Send(&pgproto3.Close{ObjectType: 'P', Name: c.name})
+	}
+}
 
 // encode returns a value's text, which is nil only for NULL.
 func encode(value any) []byte {

@@ -20,7 +20,9 @@ func WAT(t testing.TB, text string) []byte {
 		}
 		t.Skip(reason)
 	}
-	cmd := exec.CommandContext(t.Context(), "wat2wasm", "--enable-all", "--no-check", "--debug-names", "--output=-", "-")
+	// Features are named, since with --enable-all a newer wabt also changes how plain modules are encoded.
+	cmd := exec.CommandContext(t.Context(), "wat2wasm", "--enable-exceptions", "--enable-threads", "--enable-tail-call", "--enable-memory64",
+		"--enable-multi-memory", "--enable-extended-const", "--enable-relaxed-simd", "--enable-gc", "--no-check", "--debug-names", "--output=-", "-")
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = strings.NewReader(text), &stderr
 	wasm, err := cmd.Output()
