@@ -23,17 +23,10 @@ func Current() context.Context { return current }
 // Call runs one handler with fresh randomness and the call's deadline. A panic becomes its error.
 func Call(timeout time.Duration, handler func(context.Context) error) error {
 	reseed()
-	ctx, cancel := callContext(timeout)
-	defer cancel()
+	ctx := newCallContext(timeout)
+	defer ctx.end()
 	current = ctx
 	return recovering(func() error { return handler(ctx) })
-}
-
-func callContext(timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout == 0 {
-		return context.WithCancel(context.Background())
-	}
-	return context.WithTimeout(context.Background(), timeout)
 }
 
 func warmCall() {
