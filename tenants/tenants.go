@@ -3,7 +3,7 @@
 package tenants
 
 import (
-	"regexp"
+	"strings"
 	"time"
 
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -45,12 +45,15 @@ type Page struct {
 	Cursor  string   `json:"cursor,omitempty" doc:"Pass it back for the next page. Absent on the last."`
 }
 
-var label = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+func isLabel(name string) bool {
+	return len(name) > 0 && len(name) <= 63 && name[0] != '-' && name[len(name)-1] != '-' &&
+		!strings.ContainsFunc(name, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' })
+}
 
 // CheckName refuses a name that is not a lowercase DNS label. Tenants and plugins have such names
 // because they become parts of host names. What says which of them the name is for.
 func CheckName(what, name string) error {
-	if label.MatchString(name) {
+	if isLabel(name) {
 		return nil
 	}
 	return fault.New(fault.Invalid,

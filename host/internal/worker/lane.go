@@ -201,20 +201,42 @@ func (l *lane) start(held *lease) {
 	held.stop = stop
 	l.take(1)
 	l.running++
-	w.tasks.Go(func() {
-		settlement := l.run(ctx, held)
-		stop(nil)
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		l.take(-1)
-		l.running--
-		l.finished++
-		// A fast lane need not wait for a tick to claim further ahead.
-		l.ahead = min(max(l.ahead, l.finished), maxAhead)
-		held.stop, held.job.Payload = nil, nil
-		l.settle(held, settlement)
-		w.dispatch()
-	})
+	if job := (started{ctx, l, held}); w.next != nil {
+		*w.next, w.next = job, nil
+	} else {
+		w.tasks.Go(func() {
+			for job.lane != nil {
+				job = job.finish(job.lane.run(job.ctx, job.held))
+			}
+		})
+	}
+}
+
+// started is a job that has its slot.
+type started struct {
+	ctx  context.Context
+	lane *lane
+	held *lease
+}
+
+// finish frees the slot, and returns a job that has started in it, if one has. The same goroutine runs that,
+// since growing a new one's stack costs as much as a short job.
+func (s started) finish(settlement queue.Settlement) (next started) {
+	l, w := s.lane, s.lane.w
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	s.held.stop(nil)
+	l.take(-1)
+	l.running--
+	l.finished++
+	// A fast lane need not wait for a tick to claim further ahead.
+	l.ahead = min(max(l.ahead, l.finished), maxAhead)
+	s.held.stop, s.held.job.Payload = nil, nil
+	l.settle(s.held, settlement)
+	w.next = &next
+	w.dispatch()
+	w.next = nil
+	return next
 }
 
 // run picks the version as late as it can. A deploy that comes after that lets the job finish on it.

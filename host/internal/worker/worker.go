@@ -53,6 +53,8 @@ type worker struct {
 	// each tenant's others.
 	free  int
 	taken map[string]int
+	// next is where a job that starts is handed to a goroutine that has just finished one.
+	next *started
 	// turns numbers the occasions on which a lane got a slot, so that lanes take turns.
 	turns    uint64
 	draining bool
