@@ -48,8 +48,8 @@ func startCluster(f *fixture, count int) (hosts []*host, err error) {
 }
 
 // hostOn starts a host that shares its compiled code with the run's others.
-func hostOn(f *fixture, store string) (*host, error) {
-	return startHost(f, "--store", store, "--cache", filepath.Join(f.dir, "host-cache"))
+func hostOn(f *fixture, store string, flags ...string) (*host, error) {
+	return startHost(f, append(flags, "--store", store, "--cache", filepath.Join(f.dir, "host-cache"))...)
 }
 
 // aboveTheLoad are quotas that are all checked, and that no row reaches.

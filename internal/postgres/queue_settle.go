@@ -64,6 +64,11 @@ func (s *Store) ack(ctx context.Context, settlements []driver.Settlement) ([]boo
 	if len(places) == 0 {
 		return acked, nil
 	}
+	// PostgreSQL finds an element of this array by walking it, so it ends with the last result that there is.
+	results := column(places, func(place *int) []byte { return settlements[*place].Result })
+	for len(results) > 0 && len(results[len(results)-1]) == 0 {
+		results = results[:len(results)-1]
+	}
 	var (
 		held  []int32
 		freed driver.Wake
@@ -79,8 +84,7 @@ func (s *Store) ack(ctx context.Context, settlements []driver.Settlement) ([]boo
 				SELECT job, tenant, queue, 'succeeded', clock_timestamp(), attempts, token, nullif(($4::bytea[])[place], '') FROM held
 			)
 			SELECT tenant, queue, clock_timestamp(), bool_or(counted), array_agg(place::integer) FROM held GROUP BY tenant, queue`,
-			heldArgs(places, func(place *int) *driver.Receipt { return &settlements[*place].Receipt },
-				column(places, func(place *int) []byte { return settlements[*place].Result }))...,
+			heldArgs(places, func(place *int) *driver.Receipt { return &settlements[*place].Receipt }, results)...,
 		).Query(each(func() {
 			for _, number := range held {
 				acked[places[number-1]] = true
