@@ -46,7 +46,11 @@ server_round_robin = 1
 		must(os.WriteFile(filepath.Join(w.dir, name), []byte(content), 0o644))
 	}
 	pooled.Host = address.String()
-	server, err := w.serve("TERM", func() error { return execute(pooled.String(), "SELECT") }, program, "pgbouncer.ini")
+	command := []string{program, "pgbouncer.ini"}
+	if os.Geteuid() == 0 { // It refuses to stay root.
+		command = append(command, "--user=nobody")
+	}
+	server, err := w.serve("TERM", func() error { return execute(pooled.String(), "SELECT") }, command...)
 	must(err)
 	t.Cleanup(server.stop)
 	return pooled.String()

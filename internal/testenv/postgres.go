@@ -110,6 +110,7 @@ func StartPostgres(program string, fsync bool) (s *PostgresServer, err error) {
 	if s.workspace, err = newWorkspace(); err != nil {
 		return nil, err
 	}
+	s.workspace.unprivileged = true
 	passwordFile := filepath.Join(s.workspace.dir, "password")
 	if err := os.WriteFile(passwordFile, []byte(s.password), 0o644); err != nil {
 		return nil, err

@@ -51,11 +51,13 @@ func (p *process) stop() {
 	<-p.exited
 }
 
-// workspace is a temporary folder in which servers run, as an unprivileged user if the tests run as
-// root.
+// workspace is a temporary folder in which servers run.
 type workspace struct {
 	dir     string
 	remover *process
+	// unprivileged is for a server that refuses to start as root. The others keep the tests' user, since
+	// they are installed in the checkout, which may be in a folder that only that user can enter.
+	unprivileged bool
 }
 
 func newWorkspace() (*workspace, error) {
@@ -76,7 +78,7 @@ func newWorkspace() (*workspace, error) {
 func (w *workspace) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.Background(), program, args...)
 	cmd.Dir = w.dir
-	detach(cmd)
+	detach(cmd, w.unprivileged)
 	return cmd
 }
 

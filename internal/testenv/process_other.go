@@ -4,6 +4,6 @@ package testenv
 
 import "os/exec"
 
-func detach(*exec.Cmd) {}
+func detach(*exec.Cmd, bool) {}
 
 func handOver(string) error { return nil }

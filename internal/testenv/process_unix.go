@@ -8,19 +8,19 @@ import (
 	"syscall"
 )
 
-// nobody is the user and group that servers run as under root, which PostgreSQL refuses to be.
+// nobody is the user and group that PostgreSQL runs as under root, which it refuses to be.
 const nobody = 65534
 
 // detach gives cmd a process group of its own, so that a signal to the tests' group leaves it to
 // clean up.
-func detach(cmd *exec.Cmd) {
+func detach(cmd *exec.Cmd, unprivileged bool) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if os.Geteuid() == 0 {
+	if unprivileged && os.Geteuid() == 0 {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
 }
 
-// handOver gives a folder to the user that servers run as.
+// handOver gives a folder to the user that unprivileged servers run as.
 func handOver(dir string) error {
 	if os.Geteuid() != 0 {
 		return nil
