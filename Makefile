@@ -15,13 +15,17 @@ build:
 run: build
 	@scripts/run.sh
 
+# Compilers and linters spend less time with a larger heap. The tests run with Go's default, and the longest start first.
+HEAP = 400
+
 test:
 	@scripts/tools.sh test
-	go test $(RACE) -p 3 -timeout 25m ./...
+	GOGC=$(HEAP) go test $(RACE) -exec 'env -u GOGC' -p 3 -timeout 25m ./host ./internal/transfer ./...
 	cd bench && CGO_ENABLED=0 go run . -quick
 	@scripts/tools.sh report
 
 lint: export CGO_ENABLED = 0
+lint: export GOGC = $(HEAP)
 lint:
 	@scripts/tools.sh lint
 	go vet ./...
