@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/memo"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/tenants"
 )
@@ -33,7 +34,7 @@ const (
 type Verifier struct {
 	store       TokenStore
 	environment secretHash
-	known       *otter.Cache[secretHash, knownToken]
+	known       memo.Cache[secretHash, knownToken]
 	// revocations counts hints. What was read before the last one is read again.
 	revocations atomic.Uint64
 	lookups     singleflight.Group

@@ -12,6 +12,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/memo"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
@@ -45,7 +46,7 @@ type cached struct {
 type cache struct {
 	env     scope.Env
 	limits  Limits
-	entries *otter.Cache[cacheKey, *cached]
+	entries memo.Cache[cacheKey, *cached]
 	stop    func()
 	// connection counts resyncs. What was read before the last one is good only for an outage.
 	connection atomic.Uint64

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/rules"
+	"github.com/kilnhost/kiln/internal/memo"
 	"github.com/kilnhost/kiln/primitives/capability"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -52,7 +53,7 @@ type Service struct {
 	remotes      Remotes
 	pollInterval time.Duration
 
-	definitions *otter.Cache[driver.Key, definition]
+	definitions memo.Cache[driver.Key, definition]
 	// changes has a channel for each incarnation.
 	changes driver.Bus
 	stops   []func()
