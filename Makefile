@@ -4,8 +4,9 @@ export PATH := $(PATH):$(subst $(eval) ,:,$(addprefix $(CURDIR)/.tools/,golangci
 # With the same flags, the linter, the binary and the guests share what they compile.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS)
 
-# The race detector needs a C compiler; Kiln itself does not. It leaves out SQLite's translated C, which is slow to instrument and to run.
-RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race -gcflags=github.com/ncruces/go-sqlite3-wasm/...=-race=false)
+# The race detector needs a C compiler; Kiln itself does not. It leaves out the libraries that only compute, which it slows tenfold.
+COMPUTE = github.com/ncruces/go-sqlite3-wasm github.com/tetratelabs/wazero github.com/evanw/esbuild github.com/klauspost/compress
+RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race $(COMPUTE:%='-gcflags=%/...=-race=false -dwarf=false'))
 
 .PHONY: build run test lint generate engine bench dist clean
 
@@ -20,7 +21,7 @@ HEAP = 400
 
 test:
 	@scripts/tools.sh test
-	GOGC=$(HEAP) go test $(RACE) -exec 'env -u GOGC' -p 3 -timeout 25m ./host ./internal/transfer ./...
+	GOGC=$(HEAP) go test $(RACE) -vet=off -exec 'env -u GOGC' -p 3 -timeout 25m ./host ./internal/transfer ./...
 	cd bench && CGO_ENABLED=0 go run . -quick
 	@scripts/tools.sh report
 

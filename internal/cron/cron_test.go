@@ -71,8 +71,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
-// The model watches the clock minute by minute, as a cron daemon does.
+// The model watches the clock, as a cron daemon does. Every time and offset here is a multiple of its tick.
 func TestNextAgreesWithWatchingTheClock(t *testing.T) {
+	const tick = 5 * time.Minute
 	rapid.Check(t, func(t *rapid.T) {
 		pick := func(label string, from ...string) string { return rapid.SampledFrom(from).Draw(t, label) }
 		text := fmt.Sprint(pick("minute", "0", "30", "15,45", "*/20"), " ", pick("hour", "0", "1", "2", "1-3", "23", "*", "*/2"), " * * *")
@@ -81,14 +82,15 @@ func TestNextAgreesWithWatchingTheClock(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, change := time.Date(rapid.IntRange(2020, 2060).Draw(t, "year"), time.Month(rapid.IntRange(1, 9).Draw(t, "month")), 1, 0, 0, 0, 0, e.zone).ZoneBounds()
-		start := change.UTC().Add(-30 * time.Hour)
+		// Some zone files have an entry that changes nothing at the last second of 32-bit time.
+		start := change.UTC().Truncate(tick).Add(-30 * time.Hour)
 		last, shown := start, start.Add(e.offset(start))
-		for now := start.Add(time.Minute); now.Sub(start) < 60*time.Hour; now = now.Add(time.Minute) {
+		for now := start.Add(tick); now.Sub(start) < 60*time.Hour; now = now.Add(tick) {
 			clock := now.Add(e.offset(now))
 			matches := func(at time.Time) bool { return e.minute.has(at.Minute()) && e.hour.has(at.Hour()) }
 			runs := !e.fixed && matches(clock)
 			for e.fixed && shown.Before(clock) {
-				shown = shown.Add(time.Minute)
+				shown = shown.Add(tick)
 				runs = runs || matches(shown)
 			}
 			if next := e.Next(start, now.Add(-time.Minute)); runs != next.Equal(now) || !next.Equal(e.Next(start, last)) {
