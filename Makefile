@@ -4,8 +4,9 @@ export PATH := $(PATH):$(subst $(eval) ,:,$(addprefix $(CURDIR)/.tools/,golangci
 # With the same flags, the linter, the binary and the guests share what they compile.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS)
 
-# The race detector needs a C compiler; Kiln itself does not. It leaves out the libraries that only compute, which it slows tenfold.
-COMPUTE = github.com/ncruces/go-sqlite3-wasm github.com/tetratelabs/wazero github.com/evanw/esbuild github.com/klauspost/compress
+# The race detector needs a C compiler; Kiln itself does not. It leaves out code that only computes, which it slows tenfold.
+# A package that compiles a copy of generic code from sync must stay in: the linker may pick that copy, and races are reported that are none.
+COMPUTE = github.com/ncruces/go-sqlite3-wasm
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race $(COMPUTE:%='-gcflags=%/...=-race=false -dwarf=false'))
 
 .PHONY: build run test lint generate engine bench dist clean
