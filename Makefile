@@ -6,7 +6,7 @@ export GOFLAGS := -trimpath $(shell go env GOFLAGS)
 
 # The race detector needs a C compiler; Kiln itself does not. It leaves out code that only computes, which it slows tenfold.
 # A package that compiles a copy of generic code from sync must stay in: the linker may pick that copy, and races are reported that are none.
-COMPUTE = github.com/ncruces/go-sqlite3-wasm
+COMPUTE = github.com/ncruces/go-sqlite3-wasm $(addprefix github.com/tetratelabs/wazero/internal/,leb128 wasm/binary engine/wazevo/ssa engine/wazevo/frontend engine/wazevo/backend)
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race $(COMPUTE:%='-gcflags=%/...=-race=false -dwarf=false'))
 
 .PHONY: build run test lint generate engine bench dist clean
