@@ -16,7 +16,7 @@ import (
 )
 
 // agree runs exports of type (i32) -> i32 on Kiln and, unchanged, on a new instance in wazero's
-// interpreter. Result, trap and final memory must be the same.
+// interpreter. Result and trap must be the same, and so must the final memory, unless an access was out of bounds.
 func agree(t *testing.T, text string, exports []string, args ...uint64) {
 	t.Helper()
 	wasm := guesttest.WAT(t, text)
@@ -38,7 +38,10 @@ func agree(t *testing.T, text string, exports []string, args ...uint64) {
 			err = p.Call(t.Context(), nil, func(in *runtime.Instance) error {
 				got := []uint64{arg}
 				err := in.Invoke(export, got)
-				if (err != nil) != (trap != nil) || (err == nil && uint32(got[0]) != uint32(want[0])) || !bytes.Equal(in.Memory(), memory) {
+				const outside = "out of bounds memory access"
+				stray := strings.Contains(fmt.Sprint(trap), outside)
+				if (err != nil) != (trap != nil) || (err == nil && uint32(got[0]) != uint32(want[0])) ||
+					stray != strings.Contains(fmt.Sprint(err), outside) || !stray && !bytes.Equal(in.Memory(), memory) {
 					t.Errorf("%s(%d) = %v, %v; the original gives %v, %v", export, arg, got, err, want, trap)
 				}
 				return original.Close(t.Context())
@@ -115,6 +118,50 @@ func TestRandomDispatchLoopsComputeWhatTheOriginalsDo(t *testing.T) {
 		text.WriteString(" end end local.get 0)")
 	}
 	agree(t, "(module (memory 1) "+text.String()+")", exports, 0, 1, 2, 77, 1234567)
+}
+
+// The accesses are near each other, near the end of memory and near where addresses wrap around, so that
+// they share checks, and a shared check decides whether they trap.
+func TestRandomAccessesComputeWhatTheOriginalsDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	pick := func(from ...string) string { return from[random.IntN(len(from))] }
+	var value func(depth int) string
+	address := func(depth int) string {
+		near := random.IntN(33) - 16 + []int{0, 0, 0, 0, 0, 0, 0, 32768, -32768}[random.IntN(9)]
+		forms := []string{
+			"(local.get 0)", "(local.get $p)", "(i32.wrap_i64 (local.get $wide))", fmt.Sprintf("(i32.const %d)", 100+near&15),
+			fmt.Sprintf("(i32.%s (local.get %s) (i32.const %d))", pick("add", "sub"), pick("0", "$p"), near),
+			fmt.Sprintf("(local.tee $p (i32.%s (i32.const %d) (local.get $p)))", pick("add", "add", "add", "sub"), near%16),
+			fmt.Sprintf("(i32.wrap_i64 (i64.add (i64.extend_i32_%s (local.get 0)) (i64.const %d)))", pick("s", "u"), near+1<<32),
+		}
+		if depth > 0 {
+			forms = append(forms, fmt.Sprintf("(i32.add (local.get 0) (i32.and (i32.const 7) (i32.wrap_i64 %s)))", value(depth-1)))
+		}
+		return fmt.Sprintf("offset=%d %s", random.IntN(3)*random.IntN(9), pick(forms...))
+	}
+	value = func(depth int) string {
+		load := "(" + pick("i64.load", "i64.load8_s", "i64.load16_u", "i64.load32_u") + " " + address(depth) + ")"
+		return pick(load, load, "(i64.extend_i32_u (i32.load16_s "+address(0)+"))", "(i64.reinterpret_f64 (f64.load "+address(0)+"))",
+			"(i64.add (i64.clz (local.get $sum)) "+load+")", "(select (local.get $sum) "+load+" (i32.eqz (local.get $p)))",
+			"(i64.div_u "+load+" (i64.extend_i32_u (local.get 0)))")
+	}
+	var text strings.Builder
+	var exports []string
+	for f := range 150 {
+		exports = append(exports, fmt.Sprint("f", f))
+		fmt.Fprintf(&text, `(func (export "f%d") (param i32) (result i32) (local $p i32) (local $wide i64) (local $sum i64)
+			(local.set $wide (i64.extend_i32_s (local.tee $p (local.get 0)))) block`, f)
+		for range 1 + random.IntN(6) {
+			text.WriteString(pick(
+				"("+pick("i64.store", "i64.store8", "i64.store16", "i64.store32")+" "+address(1)+" (i64.add (i64.const 0x0102030405060708) "+value(1)+"))",
+				"("+pick("i32.store", "i32.store8", "i32.store16")+" "+address(0)+" (local.get $p))",
+				"(local.set $sum (i64.add (local.get $sum) "+value(1)+"))", "(local.set $sum (i64.xor (local.get $sum) "+value(0)+"))",
+				"(br_if 0 (i32.gt_u (local.get 0) (i32.const 65500)))", "(local.set $wide (i64.sub (local.get $wide) (i64.const 3)))"))
+		}
+		text.WriteString("end (i32.xor (local.get $p) (i32.wrap_i64 (local.get $sum))))")
+	}
+	agree(t, `(module (memory 1) (data (i32.const 0) "`+strings.Repeat("abcdefghijklm", 5041)+`")`+text.String()+")", exports,
+		0, 9, 32760, 40000, 65505, 65520, 65527, 65533, 1<<32-3)
 }
 
 func TestAnInstrumentedGoGuestComputesWhatNativeGoDoes(t *testing.T) {

@@ -17,14 +17,20 @@ type body struct {
 type instruction struct {
 	op  byte
 	end uint32 // where the next instruction starts in code
-	// arg is the index, label, i32 value or prefixed opcode. For a block or loop it is 1 if the
-	// type is empty, and for br_table it is the place of its list in targets.
+	// arg is the index, label, offset, prefixed opcode or an integer's low 32 bits. For a block or loop it is
+	// 1 if the type is empty, and for br_table it is the place of its list in targets.
 	arg uint32
 }
 
 // labels returns a br_table's labels, the default last.
 func (b *body) labels(in instruction) []uint32 {
 	return b.targets[in.arg+1:][:b.targets[in.arg]]
+}
+
+// declare adds n locals of type i32.
+func (b *body) declare(n int) {
+	b.declarations.bytes = append(appendU32(b.declarations.next(), uint32(n)), typeI32)
+	b.locals += n
 }
 
 func (b *body) decode(r *reader, t Signature) {
@@ -98,7 +104,9 @@ func (b *body) immediates(r *reader, op byte, depth int) (arg uint32) {
 		b.code = appendSigned(b.code, v)
 		return uint32(v)
 	case opI64Const:
-		b.code = appendSigned(b.code, r.signed(64))
+		v := r.signed(64)
+		b.code = appendSigned(b.code, v)
+		return uint32(v)
 	case opF32Const:
 		b.code = append(b.code, r.take(4)...)
 	case opF64Const:
@@ -111,7 +119,7 @@ func (b *body) immediates(r *reader, op byte, depth int) (arg uint32) {
 		return b.vector(r)
 	default:
 		if op >= opFirstAccess && op <= opLastAccess {
-			b.access(r)
+			return b.access(r)
 		} else if op < opFirstNumeric || op > opLastNumeric {
 			r.unsupported("opcode %#x (%s)", op, proposal(op))
 		}
@@ -143,12 +151,14 @@ func (b *body) blockType(r *reader) (empty uint32) {
 }
 
 // access copies the alignment and offset of a load or store.
-func (b *body) access(r *reader) {
+func (b *body) access(r *reader) (offset uint32) {
 	if b.module.memories == 0 {
 		r.malformed("it uses memory and declares none")
 	}
 	b.index(r, 5, "alignment")
-	b.code = appendU32(b.code, r.u32())
+	offset = r.u32()
+	b.code = appendU32(b.code, offset)
+	return offset
 }
 
 func (b *body) bulk(r *reader) uint32 {

@@ -51,3 +51,16 @@ func (p *plan) shortcut(b *body, i int) bool {
 	jump.arg -= uint32(nth)
 	return true
 }
+
+// startsDispatch reports whether the br_table at i switches on a local, and for 0 only leaves its own plain block.
+func startsDispatch(b *body, i int) bool {
+	return i >= 2 && b.instructions[i-1].op == opLocalGet && b.instructions[i-2].op == opBlock && b.instructions[i-2].arg == 1 &&
+		b.labels(b.instructions[i])[0] == 0
+}
+
+// skipTable follows such a table's local.get. Every call of a Go function takes the table's first target, and a
+// test is cheaper than the jump through a table, which the processor seldom predicts.
+func (j *injector) skipTable(local uint32) {
+	j.out = append(j.out, opIf, typeEmpty, opElse, opBr, 1, opEnd)
+	j.op(opLocalGet, local)
+}

@@ -13,8 +13,7 @@ const maxHoisted = 400
 // The original stays for whoever the dispatch sends into the middle. Runs do not overlap, so code grows
 // to twice its size at most.
 type hoister struct {
-	code         []byte
-	instructions []instruction
+	draft
 	// ends has the place of the end of each of the dispatch's blocks, innermost first. Segment s, which
 	// the table's label s leads to, follows ends[s].
 	ends []int
@@ -83,32 +82,17 @@ func (h *hoister) findRuns(b *body, loop int, d *dispatch) (runs []run) {
 	return runs
 }
 
-func (h *hoister) add(op byte, arg uint32, code ...byte) {
-	h.code = append(h.code, code...)
-	h.instructions = append(h.instructions, instruction{op: op, arg: arg, end: uint32(len(h.code))})
-}
-
-// keep adds instruction i under another arg. A branch is written from its arg, not from its code.
-func (h *hoister) keep(b *body, i int, arg uint32) {
-	var start uint32
-	if i > 0 {
-		start = b.instructions[i-1].end
-	}
-	h.add(b.instructions[i].op, arg, b.code[start:b.instructions[i].end]...)
-}
-
 func (h *hoister) rewrite(b *body, d *dispatch, runs []run) {
 	if len(runs) == 0 {
 		return
 	}
-	h.code, h.instructions = h.code[:0], h.instructions[:0]
 	for i, in := range b.instructions {
 		if h.keep(b, i, in.arg); len(runs) > 0 && i == h.ends[runs[0].first] {
 			h.copyRun(b, d, runs[0])
 			runs = runs[1:]
 		}
 	}
-	b.code, h.code, b.instructions, h.instructions = h.code, b.code, h.instructions, b.instructions
+	h.replace(b)
 }
 
 func (h *hoister) copyRun(b *body, d *dispatch, r run) {

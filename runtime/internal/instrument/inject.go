@@ -20,6 +20,7 @@ type injector struct {
 	module  *Module
 	body    body
 	hoister hoister
+	bounder bounder
 	plan    plan
 	out     []byte
 	open    []label // the guest's blocks that enclose the next instruction, outermost first
@@ -42,6 +43,7 @@ func (j *injector) scratch() uint32 { return uint32(j.body.locals) }
 func (j *injector) function() []byte {
 	b := &j.body
 	j.hoister.hoist(b)
+	j.bounder.share(b)
 	j.plan.make(b)
 	j.out = append(appendU32(j.out[:0], b.declarations.count+1), b.declarations.bytes...)
 	j.out = append(j.out, 1, typeI32)
@@ -61,6 +63,9 @@ func (j *injector) function() []byte {
 			j.op(in.op, j.relabel(in.arg))
 		case opBrTable:
 			labels := b.labels(in)
+			if startsDispatch(b, i) {
+				j.skipTable(previous.arg)
+			}
 			j.op(opBrTable, uint32(len(labels)-1))
 			for _, l := range labels {
 				j.out = appendU32(j.out, j.relabel(l))
