@@ -114,7 +114,7 @@ func (c *call) run(ctx context.Context, deadline time.Time, handle func(*runtime
 	ctx, cancel := context.WithDeadlineCause(ctx, deadline, ErrTimeout)
 	defer cancel()
 	defer c.scope.Close()
-	defer c.turn.Block()
+	defer c.turn.End()
 	ctx = auth.WithMeter(ctx, c.turn.Charge)
 	err := c.turn.Unblock(ctx)
 	if err == nil {

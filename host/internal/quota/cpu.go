@@ -4,6 +4,7 @@ package quota
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -111,6 +112,15 @@ func (t *Turn) Block() {
 	t.pay()
 	t.cpu.handOver()
 	t.cpu.mu.Unlock()
+}
+
+// End is Block for a call whose guest has finished. If another call gets the core, that one runs first, here,
+// while the processor's caches still hold the guests' code.
+func (t *Turn) End() {
+	handed := !t.since.IsZero() && t.cpu.waiters.Load() > 0
+	if t.Block(); handed {
+		runtime.Gosched()
+	}
 }
 
 // Tick offers the core to the others once the call has had it for a quantum.

@@ -44,9 +44,6 @@ func view(file *os.File, size int) ([]byte, error) {
 
 // release drops the private copies of pages, so that they read as the file, or as zeros, again.
 func release(pages []byte) error {
-	if len(pages) == 0 {
-		return nil
-	}
 	return os.NewSyscallError("madvise", unix.Madvise(pages, unix.MADV_DONTNEED))
 }
 

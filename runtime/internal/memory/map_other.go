@@ -21,6 +21,7 @@ func unmap([]byte) error                         { return errors.ErrUnsupported 
 
 type scanner struct{}
 
-func openPagemap() *os.File                                       { return nil }
-func newScanner(*os.File) *scanner                                { return nil }
-func (*scanner) private([]byte, func(start, end int) error) error { return errors.ErrUnsupported }
+func openPagemap() *os.File                                 { return nil }
+func newScanner(*os.File) *scanner                          { return nil }
+func (*scanner) private([]byte, func(start, end int)) error { return errors.ErrUnsupported }
+func pageFaults() int64                                     { return 0 }

@@ -53,8 +53,14 @@ type Linear struct {
 	resets  int     // in that run
 	unused  []uint8 // by page, how many resets in a row found it private but unchanged
 	scanner *scanner
+	// private has every page with a copy of its own, as of when the process had had so many faults.
+	private []run
+	faults  int64
 	zeros   []byte // one page
 }
+
+// run is the pages between two offsets.
+type run struct{ start, end int }
 
 // New returns a memory that holds the image, or nothing if that is nil, and can grow to limit bytes.
 func (s *Space) New(image *Image, limit int) (*Linear, error) {
@@ -62,7 +68,7 @@ func (s *Space) New(image *Image, limit int) (*Linear, error) {
 		image = &Image{}
 	}
 	size := len(image.bytes)
-	l := &Linear{space: s, image: image.bytes, size: size, held: size, limit: limit, zeros: make([]byte, s.pageSize)}
+	l := &Linear{space: s, image: image.bytes, size: size, held: size, faults: -1, limit: limit, zeros: make([]byte, s.pageSize)}
 	if !s.mapped {
 		l.buffer = append(make([]byte, 0, size), image.bytes...)
 		return l, nil
@@ -102,16 +108,33 @@ func (l *Linear) Reset() error {
 			l.restore(at)
 		}
 	} else {
-		if missing := l.size/l.space.pageSize - len(l.unused); missing > 0 {
-			l.unused = append(l.unused, make([]uint8, missing)...)
-		}
-		err = l.scanner.private(l.Bytes(), l.restoreRun)
+		err = l.restorePrivate()
 	}
 	l.recent, l.size = max(l.recent, l.size), len(l.image)
 	if l.resets++; l.resets == keepFor && err == nil {
 		err = l.shed()
 	}
 	return err
+}
+
+// restorePrivate asks the kernel for the private pages, which costs as much as restoring them, unless the
+// process has had no page fault since it last asked.
+func (l *Linear) restorePrivate() error {
+	if faults := pageFaults(); faults != l.faults {
+		l.faults, l.private = faults, l.private[:0]
+		if missing := l.held/l.space.pageSize - len(l.unused); missing > 0 {
+			l.unused = append(l.unused, make([]uint8, missing)...)
+		}
+		if err := l.scanner.private(l.buffer[:l.held], func(start, end int) { l.private = append(l.private, run{start, end}) }); err != nil {
+			return err
+		}
+	}
+	for _, r := range l.private {
+		if err := l.restoreRun(r.start, min(r.end, l.size)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // restore puts back the page at the given offset, and reports whether it had changed.
@@ -143,12 +166,21 @@ func (l *Linear) restoreRun(start, end int) error {
 			*unused = 0
 			continue
 		}
-		if err := release(l.buffer[stale:at]); err != nil {
+		if err := l.release(stale, at); err != nil {
 			return err
 		}
 		stale = at + l.space.pageSize
 	}
-	return release(l.buffer[stale:end])
+	return l.release(stale, end)
+}
+
+// release gives up the pages from start to end, if there are any.
+func (l *Linear) release(start, end int) error {
+	if start >= end {
+		return nil
+	}
+	l.faults = -1
+	return release(l.buffer[start:end])
 }
 
 // shed gives up the part of the memory that no recent call grew into.
@@ -156,7 +188,7 @@ func (l *Linear) shed() error {
 	keep, held := l.recent, l.held
 	l.held, l.recent, l.resets = keep, 0, 0
 	if l.space.mapped {
-		return release(l.buffer[keep:held])
+		return l.release(keep, held)
 	}
 	if keep < held {
 		l.buffer = append(make([]byte, 0, keep), l.buffer[:keep]...)

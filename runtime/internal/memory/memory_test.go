@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"testing"
 )
 
@@ -90,12 +92,51 @@ func TestResetLeavesNoTrace(t *testing.T) {
 	}
 }
 
+// Most of these calls write to pages that are private already, and so have no fault. The others run on
+// another thread than their reset, or write to a page that is past the size of the calls before them.
+func TestAResetThatSkipsTheScanMissesNoPage(t *testing.T) {
+	s := scanning(t)
+	image, want := saved(t, s)
+	l, random := open(t, s, image), rand.New(rand.NewPCG(3, 4))
+	skipped := 0
+	for call := range 40 * keepFor {
+		pages := []int{3, 700}
+		if call%11 == 0 {
+			pages = append(pages, random.IntN(imageSize/s.pageSize))
+		}
+		if call%5 == 0 {
+			l.Grow(imageSize + 1<<16)
+			if pages = append(pages, imageSize/s.pageSize); l.Bytes()[imageSize] != 0 {
+				t.Fatalf("call %d grew into what another left", call)
+			}
+		}
+		var writer sync.WaitGroup
+		writer.Go(func() {
+			for _, page := range pages {
+				l.Bytes()[page*s.pageSize] ^= 0x80
+			}
+		})
+		runtime.LockOSThread()
+		writer.Wait()
+		runtime.UnlockOSThread()
+		if l.faults == pageFaults() {
+			skipped++
+		}
+		if must(t, l.Reset()); !bytes.Equal(l.Bytes(), want) {
+			t.Fatalf("call %d left a trace", call)
+		}
+	}
+	if skipped == 0 {
+		t.Error("every reset scanned")
+	}
+}
+
 func TestPagesAreKeptWhileUsedAndReleasedAfter(t *testing.T) {
 	s := scanning(t)
 	image, _ := saved(t, s)
 	l := open(t, s, image)
 	private := func() (size int) {
-		must(t, l.scanner.private(l.buffer, func(start, end int) error { size += end - start; return nil }))
+		must(t, l.scanner.private(l.buffer, func(start, end int) { size += end - start }))
 		return size
 	}
 	for range 2 * keepFor {

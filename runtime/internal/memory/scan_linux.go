@@ -41,7 +41,7 @@ type scanner struct {
 func newScanner(pagemap *os.File) *scanner { return &scanner{pagemap: pagemap.Fd()} }
 
 // private calls visit with the offsets of each run of pages in b that have their own copy.
-func (s *scanner) private(b []byte, visit func(start, end int) error) error {
+func (s *scanner) private(b []byte, visit func(start, end int)) error {
 	base := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b))))
 	for at, end := base, base+uint64(len(b)); at < end; {
 		s.request = scanRequest{
@@ -58,16 +58,21 @@ func (s *scanner) private(b []byte, visit func(start, end int) error) error {
 			return os.NewSyscallError("PAGEMAP_SCAN", errno)
 		}
 		for _, region := range s.regions[:n] {
-			if err := visit(int(region.start-base), int(region.end-base)); err != nil {
-				return err
-			}
+			visit(int(region.start-base), int(region.end-base))
 		}
 		at = s.request.walkEnd
 	}
 	return nil
 }
 
-// openPagemap returns nil unless a trial scan finds exactly the page that was written.
+// pageFaults counts the faults of all the process's threads. A page becomes private only by one.
+func pageFaults() int64 {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage)     // It fails only for another argument.
+	return int64(usage.Minflt) + int64(usage.Majflt) //nolint:unconvert // They have 32 bits on some processors.
+}
+
+// openPagemap returns nil unless a trial scan finds exactly the page that was written, and its fault is counted.
 func openPagemap() *os.File {
 	page := os.Getpagesize()
 	trial, err := reserve(3*page, nil, 0)
@@ -79,13 +84,12 @@ func openPagemap() *os.File {
 	if err != nil {
 		return nil
 	}
+	before := pageFaults()
 	trial[page] = 1
+	counted := pageFaults() != before
 	found := false
-	err = newScanner(pagemap).private(trial, func(start, end int) error {
-		found = start == page && end == 2*page
-		return nil
-	})
-	if err != nil || !found {
+	err = newScanner(pagemap).private(trial, func(start, end int) { found = start == page && end == 2*page })
+	if err != nil || !found || !counted {
 		_ = pagemap.Close()
 		return nil
 	}
