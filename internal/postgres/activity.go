@@ -41,7 +41,7 @@ func (s *Store) Activity(ctx context.Context, tenant string, from time.Time) ([]
 
 // PruneActivity implements [control.ActivityStore].
 func (s *Store) PruneActivity(ctx context.Context, before time.Time, limit int) (pruned int, err error) {
-	err = s.write(ctx, func(tx querier) error {
+	err = s.write(ctx, func(tx *transaction) error {
 		tag, err := tx.Exec(ctx, `
 			DELETE FROM kiln.activity WHERE ctid = ANY (ARRAY (SELECT ctid FROM kiln.activity WHERE at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED))`, before, limit)
 		pruned = int(tag.RowsAffected())

@@ -45,7 +45,7 @@ const loosenObject = `
 
 // CommitObject implements [driver.Blob].
 func (s *Store) CommitObject(ctx context.Context, c driver.ObjectCommit) (modified time.Time, err error) {
-	err = s.write(ctx, func(tx querier) error {
+	err = s.write(ctx, func(tx *transaction) error {
 		var check, store pgx.Batch
 		etag, leased := "", c.Inline
 		check.Queue(lockObject, c.Tenant, c.Key)
@@ -79,7 +79,7 @@ func (s *Store) CommitObject(ctx context.Context, c driver.ObjectCommit) (modifi
 
 // DeleteObject implements [driver.Blob].
 func (s *Store) DeleteObject(ctx context.Context, key driver.Key, grace time.Duration) error {
-	return s.write(ctx, func(tx querier) error {
+	return s.write(ctx, func(tx *transaction) error {
 		var b pgx.Batch
 		b.Queue(lockObject, key.Tenant, key.Name)
 		b.Queue(loosenObject, key.Tenant, key.Name, grace)

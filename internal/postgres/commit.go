@@ -22,7 +22,7 @@ func (s *Store) Commit(ctx context.Context, commit *driver.Commit) (driver.Commi
 
 func (s *Store) commitAll(ctx context.Context, commits []*driver.Commit) ([]driver.Committed, error) {
 	results, err := writeQueue(ctx, s, func(tx *queueTx) ([]driver.Committed, error) {
-		return rules.Commit(ctx, commitTx{tx, kvTx{tx.querier}}, commits)
+		return rules.Commit(ctx, commitTx{tx, kvTx{tx.transaction}}, commits)
 	})
 	if err == nil {
 		for _, incarnation := range rules.Appended(commits) {
@@ -47,10 +47,13 @@ func (tx commitTx) ReadTurns(ctx context.Context, keys []driver.Key) (map[driver
 	var token int64
 	turns := map[driver.Key]int64{}
 	tenants, names := keyColumns(keys)
-	rows, _ := tx.Query(ctx, `
+	rows, err := tx.Query(ctx, `
 		SELECT k.tenant, k.key, t.token FROM unnest($1::text[], $2::text[]) AS k (tenant, key),
 			LATERAL (SELECT * FROM kiln.turns WHERE tenant = k.tenant AND key = k.key LIMIT 1) t
 		WHERE t.ends_at > clock_timestamp()`, tenants, names)
+	if err != nil {
+		return nil, err
+	}
 	return turns, each(func() { turns[key] = token }, &key.Tenant, &key.Name, &token)(rows)
 }
 

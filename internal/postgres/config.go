@@ -26,7 +26,7 @@ func (s *Store) ScanSettings(ctx context.Context, g driver.SettingGroup, scan dr
 // PutSettings implements [driver.Config].
 func (s *Store) PutSettings(ctx context.Context, g driver.SettingGroup, settings []driver.Setting, most int) error {
 	const count = `SELECT count(*) FROM kiln.settings WHERE tenant = $1 AND kind = $2`
-	return s.write(ctx, func(tx querier) error {
+	return s.write(ctx, func(tx *transaction) error {
 		var before, after int
 		var b pgx.Batch
 		b.Queue(`SELECT pg_advisory_xact_lock(hashtextextended('kiln settings ' || $1::text, 0))`, g.Tenant)

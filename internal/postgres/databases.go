@@ -9,7 +9,7 @@ import (
 
 // PutAttachment implements [driver.Databases].
 func (s *Store) PutAttachment(ctx context.Context, a driver.Attachment) error {
-	return s.write(ctx, func(tx querier) error {
+	return s.write(ctx, func(tx *transaction) error {
 		_, err := tx.Exec(ctx, `
 			INSERT INTO kiln.attachments VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (tenant, source) DO UPDATE SET url = $3, identity = $4, role = $5`, a.Tenant, a.Source, a.URL, a.Identity, a.Role)

@@ -67,7 +67,7 @@ func (s *Store) WriteKey(ctx context.Context, write driver.KeyWrite) (driver.Key
 }
 
 func (s *Store) commitKeyWrites(ctx context.Context, writes []driver.KeyWrite) (results []driver.KeyResult, err error) {
-	err = s.write(ctx, func(tx querier) (err error) {
+	err = s.write(ctx, func(tx *transaction) (err error) {
 		results, err = rules.WriteKeys(ctx, kvTx{tx}, writes)
 		return err
 	})
@@ -75,7 +75,7 @@ func (s *Store) commitKeyWrites(ctx context.Context, writes []driver.KeyWrite) (
 }
 
 // kvTx implements [rules.KVTx].
-type kvTx struct{ querier }
+type kvTx struct{ *transaction }
 
 // LockKeys gives an absent key a placeholder row, of version 0, because there is otherwise nothing
 // to lock. StoreKeys replaces or deletes it. A conflict locks the row even though nothing is updated.
@@ -100,7 +100,7 @@ func (tx kvTx) LockKeys(ctx context.Context, keys []driver.Key, versions int) (l
 	return locked, err
 }
 
-func (tx kvTx) StoreKeys(ctx context.Context, rows []rules.KeyRow) error {
+func (tx kvTx) StoreKeys(_ context.Context, rows []rules.KeyRow) error {
 	var b pgx.Batch
 	var put []rules.KeyRow
 	for _, row := range rows {
@@ -124,7 +124,8 @@ func (tx kvTx) StoreKeys(ctx context.Context, rows []rules.KeyRow) error {
 			column(put, func(r *rules.KeyRow) pgtype.Timestamptz { return nullable(r.ExpiresAt) }),
 			column(put, func(r *rules.KeyRow) []byte { return r.Value }))
 	}
-	return tx.SendBatch(ctx, &b).Close()
+	tx.later(&b)
+	return nil
 }
 
 func (s *Store) sweepKeys(ctx context.Context, limit int) (int, error) {

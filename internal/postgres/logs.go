@@ -61,7 +61,7 @@ func (s *Store) Logs(ctx context.Context, tenant string, f control.LogFilter) (e
 
 // PruneLogs implements [control.LogStore]. Only a tenant whose oldest entry is due is looked into.
 func (s *Store) PruneLogs(ctx context.Context, retention control.LogRetention, limit int) (pruned int, err error) {
-	err = s.write(ctx, func(tx querier) error {
+	err = s.write(ctx, func(tx *transaction) error {
 		tag, err := tx.Exec(ctx, `
 			WITH due AS (
 				SELECT h.tenant, oldest.number, h.bytes - $2 AS position

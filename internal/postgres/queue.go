@@ -15,7 +15,7 @@ import (
 
 // queueTx implements the transactions of the queue's rules.
 type queueTx struct {
-	querier
+	*transaction
 	retention driver.Retention
 	wakes     driver.Wakes
 	// from is where [queueTx.Candidates] begins in each priority.
@@ -27,9 +27,9 @@ func (tx *queueTx) Wake(queue driver.QueueName, from time.Time) { tx.wakes.Add(q
 // writeQueue runs fn in a transaction, and sends its wakes after the commit.
 func writeQueue[T any](ctx context.Context, s *Store, fn func(*queueTx) (T, error)) (result T, err error) {
 	var wakes driver.Wakes
-	err = s.write(ctx, func(tx querier) (err error) {
+	err = s.write(ctx, func(tx *transaction) (err error) {
 		wakes = driver.Wakes{}
-		result, err = fn(&queueTx{querier: tx, retention: s.retention, wakes: wakes})
+		result, err = fn(&queueTx{transaction: tx, retention: s.retention, wakes: wakes})
 		return err
 	})
 	if err != nil {

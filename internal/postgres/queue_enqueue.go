@@ -57,10 +57,11 @@ func (tx *queueTx) LockIDs(ctx context.Context, jobs []driver.NewJob) (holders [
 	return holders, err
 }
 
-func (tx *queueTx) InsertJobs(ctx context.Context, jobs []driver.NewJob) error {
+func (tx *queueTx) InsertJobs(_ context.Context, jobs []driver.NewJob) error {
 	var b pgx.Batch
 	insertJobs(&b, jobs, tx.wakes)
-	return tx.SendBatch(ctx, &b).Close()
+	tx.later(&b)
+	return nil
 }
 
 // insertJobs adds the statements that store jobs. Each row reads the clock for itself, so that a

@@ -114,12 +114,19 @@ func (s *Store) Cancel(ctx context.Context, queue driver.QueueName, id string) (
 // LockJobs reads in a statement of its own, whose snapshot has what the holders of the locks
 // committed. It locks finished rows too, so that a redrive cannot make one live in between.
 func (tx *queueTx) LockJobs(ctx context.Context, numbers []int64) (jobs []rules.Job, now time.Time, err error) {
-	var b pgx.Batch
-	for range 2 { // A job that moves during one pass is in neither table for it.
-		b.Queue(`
-			SELECT (SELECT true FROM kiln.live_jobs WHERE job = n FOR UPDATE) OR (SELECT true FROM kiln.finished_jobs WHERE job = n FOR KEY SHARE)
-			FROM unnest($1::bigint[]) AS n`, numbers)
+	// A job that moves during one pass is in neither table for it.
+	jobs, now, missed, err := tx.lockJobs(ctx, numbers)
+	if err == nil && missed {
+		jobs, now, _, err = tx.lockJobs(ctx, numbers)
 	}
+	return jobs, now, err
+}
+
+func (tx *queueTx) lockJobs(ctx context.Context, numbers []int64) (jobs []rules.Job, now time.Time, missed bool, err error) {
+	var b pgx.Batch
+	b.Queue(`
+		SELECT count(coalesce((SELECT true FROM kiln.live_jobs WHERE job = n FOR UPDATE), (SELECT true FROM kiln.finished_jobs WHERE job = n FOR KEY SHARE))) < count(*)
+		FROM unnest($1::bigint[]) AS n`, numbers).Query(each(nil, &missed))
 	b.Queue(`
 		SELECT j.job, j.tenant, j.queue, j.id, j.kind, j.concurrency_key, j.dedup_id, j.max_attempts, j.envelope, j.history,
 			coalesce(f.state, ''), coalesce(l.attempts, f.attempts), coalesce(l.token, f.token), l.visible_at, l.lease_until,
@@ -136,10 +143,10 @@ func (tx *queueTx) LockJobs(ctx context.Context, numbers []int64) (jobs []rules.
 		}))
 	b.Queue(`SELECT clock_timestamp()`).Query(each(nil, &now))
 	err = tx.SendBatch(ctx, &b).Close()
-	return jobs, now, err
+	return jobs, now, missed, err
 }
 
-func (tx *queueTx) MoveJobs(ctx context.Context, jobs []rules.Job) error {
+func (tx *queueTx) MoveJobs(_ context.Context, jobs []rules.Job) error {
 	type job = rules.Job
 	var b pgx.Batch
 	var waiting, finished, unsuccessful []job
@@ -182,5 +189,6 @@ func (tx *queueTx) MoveJobs(ctx context.Context, jobs []rules.Job) error {
 			column(finished, func(j *job) int64 { return j.Token }),
 			column(finished, func(j *job) []byte { return j.Result }))
 	}
-	return tx.SendBatch(ctx, &b).Close()
+	tx.later(&b)
+	return nil
 }

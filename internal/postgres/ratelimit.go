@@ -12,7 +12,7 @@ import (
 
 // ChangeBudgets implements [driver.RateLimit].
 func (s *Store) ChangeBudgets(ctx context.Context, changes []driver.BudgetChange) (results []driver.BudgetResult, err error) {
-	err = s.write(ctx, func(tx querier) (err error) {
+	err = s.write(ctx, func(tx *transaction) (err error) {
 		results, err = rules.ChangeBudgets(ctx, budgetTx{tx}, changes)
 		return err
 	})
@@ -20,7 +20,7 @@ func (s *Store) ChangeBudgets(ctx context.Context, changes []driver.BudgetChange
 }
 
 // budgetTx implements [rules.BudgetTx].
-type budgetTx struct{ querier }
+type budgetTx struct{ *transaction }
 
 // budgetColumns are the first four parameters of a statement that takes a batch of budgets.
 func budgetColumns(budgets []driver.Budget) []any {
@@ -50,7 +50,7 @@ func (tx budgetTx) LockBudgets(ctx context.Context, budgets []driver.Budget) (st
 	return states, now, err
 }
 
-func (tx budgetTx) StoreBudgets(ctx context.Context, put []rules.BudgetRow, remove []driver.Budget) error {
+func (tx budgetTx) StoreBudgets(_ context.Context, put []rules.BudgetRow, remove []driver.Budget) error {
 	var b pgx.Batch
 	for _, budget := range remove {
 		b.Queue(`DELETE FROM kiln.budgets WHERE (tenant, host, policy, subject) = ($1, $2, $3, $4)`, budget.Tenant, budget.Host, budget.Policy, budget.Subject)
@@ -65,10 +65,8 @@ func (tx budgetTx) StoreBudgets(ctx context.Context, put []rules.BudgetRow, remo
 				column(put, func(r *rules.BudgetRow) time.Time { return r.FullAt }),
 				column(put, func(r *rules.BudgetRow) []byte { return r.State }))...)
 	}
-	if b.Len() == 0 {
-		return nil
-	}
-	return tx.SendBatch(ctx, &b).Close()
+	tx.later(&b)
+	return nil
 }
 
 // SweepBudgets implements [driver.RateLimit].

@@ -70,7 +70,7 @@ func (s *Store) SweepSchedules(ctx context.Context, limit int) (int, error) {
 // ChangeSchedules implements [driver.Schedule].
 func (s *Store) ChangeSchedules(ctx context.Context, tenant string, change func(driver.ScheduleTx) error) error {
 	_, err := writeQueue(ctx, s, func(jobs *queueTx) (none struct{}, err error) {
-		tx, err := lockSchedules(ctx, jobs.querier, tenant)
+		tx, err := lockSchedules(ctx, jobs.transaction, tenant)
 		if err != nil {
 			return none, err
 		}

@@ -26,12 +26,13 @@ func (tx commitTx) LockGroups(ctx context.Context, groups []*rules.LockedGroup) 
 	return now, err
 }
 
-func (tx commitTx) StoreGroups(ctx context.Context, groups []*rules.LockedGroup) error {
+func (tx commitTx) StoreGroups(_ context.Context, groups []*rules.LockedGroup) error {
 	var b pgx.Batch
 	for _, g := range groups {
 		b.Queue(storeGroup, g.Stream, g.Name, driver.Document{Value: &g.Group}.Bytes())
 	}
-	return tx.SendBatch(ctx, &b).Close()
+	tx.later(&b)
+	return nil
 }
 
 // ListGroups implements [driver.Streams].
@@ -43,7 +44,7 @@ func (s *Store) ListGroups(ctx context.Context, stream *driver.Stream, from stri
 
 // ChangeGroup implements [driver.Streams]. An absent group gets a row, so that there is one to lock.
 func (s *Store) ChangeGroup(ctx context.Context, stream *driver.Stream, name string, change func(driver.GroupTx, *driver.Group) error) error {
-	return s.write(ctx, func(db querier) error {
+	return s.write(ctx, func(db *transaction) error {
 		tx, g := &groupTx{querier: db, stream: stream, name: name}, &driver.Group{Name: name}
 		var b pgx.Batch
 		b.Queue(`INSERT INTO kiln.stream_groups VALUES ($1, $2, $3, '') ON CONFLICT DO NOTHING`, stream.ID, name, stream.Tenant)

@@ -26,7 +26,7 @@ func (tx commitTx) LockHeads(ctx context.Context, heads []rules.Head) (now time.
 	return now, err
 }
 
-func (tx commitTx) InsertRecords(ctx context.Context, heads []rules.Head, records []rules.NewRecord) error {
+func (tx commitTx) InsertRecords(_ context.Context, heads []rules.Head, records []rules.NewRecord) error {
 	type record = rules.NewRecord
 	var b pgx.Batch
 	for _, head := range heads {
@@ -47,7 +47,8 @@ func (tx commitTx) InsertRecords(ctx context.Context, heads []rules.Head, record
 		column(records, func(r *record) []byte { return r.Key }),
 		column(records, func(r *record) []byte { return r.Envelope }),
 		column(records, func(r *record) []byte { return r.Payload }))
-	return tx.SendBatch(ctx, &b).Close()
+	tx.later(&b)
+	return nil
 }
 
 // firstSince is the offset of the first record of head h that is no older than an instant, or h's end.

@@ -19,7 +19,7 @@ func tenantColumns(t *control.StoredTenant) []any {
 // ChangeTenant implements [control.TenantStore]. It takes the tenant's lock before the revision's, as a
 // deploy does.
 func (s *Store) ChangeTenant(ctx context.Context, name string, change func(*tenants.Tenant) error) error {
-	return s.write(ctx, func(tx querier) error {
+	return s.write(ctx, func(tx *transaction) error {
 		if _, err := tx.Exec(ctx, `INSERT INTO kiln.tenants (name, state) VALUES ($1, 'deleted') ON CONFLICT DO NOTHING`, name); err != nil {
 			return err
 		}

@@ -55,7 +55,7 @@ func (s *Store) Snapshot(ctx context.Context, read func(control.Snapshot) error)
 
 // Load implements [control.TransferStore].
 func (s *Store) Load(ctx context.Context, tenant *tenants.Tenant, statements []control.Statement) error {
-	return s.write(ctx, func(tx querier) error {
+	return s.write(ctx, func(tx *transaction) error {
 		held, err := tx.Exec(ctx, `SELECT FROM kiln.tenants WHERE name = $1 AND state = 'importing' AND created_at = $2 FOR NO KEY UPDATE`, tenant.Name, tenant.CreatedAt)
 		if err != nil {
 			return err

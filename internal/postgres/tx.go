@@ -40,21 +40,8 @@ func (s *Store) read(ctx context.Context, fn func(db querier) error) error {
 
 // write runs fn in a transaction at READ COMMITTED. After a deadlock fn runs again, so it sets its
 // results rather than adding to them.
-func (s *Store) write(ctx context.Context, fn func(tx querier) error) error {
-	return s.withConnection(ctx, func(conn *pgxpool.Conn) error {
-		tx, err := conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED; " + settings})
-		if err != nil {
-			return err
-		}
-		defer func() { _ = tx.Rollback(ctx) }() // If it fails, the pool drops the connection.
-		if err := fn(tx); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		return unanswered(tx.Commit(ctx))
-	})
+func (s *Store) write(ctx context.Context, fn func(tx *transaction) error) error {
+	return s.withConnection(ctx, func(conn *pgxpool.Conn) error { return inTransaction(ctx, conn, fn) })
 }
 
 // send runs the statements that queue adds as one transaction, in one round trip.

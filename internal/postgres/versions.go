@@ -39,7 +39,7 @@ func (s *Store) AddVersion(ctx context.Context, tenant, plugin string, spec []by
 
 // Activate implements [control.VersionStore].
 func (s *Store) Activate(ctx context.Context, a control.Activation) error {
-	return s.write(ctx, func(tx querier) error {
+	return s.write(ctx, func(tx *transaction) error {
 		if _, err := tx.Exec(ctx, lockTenant, a.Tenant); err != nil {
 			return err
 		}

@@ -1,6 +1,6 @@
 // Package group lets concurrent writes share a commit.
 //
-// There is no timer: a write that finds the committer idle commits at once, and those that arrive
+// No write waits for a timer: one that finds the committer idle commits at once, and those that arrive
 // meanwhile go together in the next batch. Batches take from each tenant in turn, so one tenant's
 // backlog delays another's write by a batch or so, however long it is.
 package group
@@ -20,6 +20,8 @@ const (
 	batchWeight = 1000
 	// maxWaiting is how many writes of one tenant may wait for a batch.
 	maxWaiting = 10_000
+	// patience is how long a batch in flight can keep a smaller one from starting beside it.
+	patience = 100 * time.Millisecond
 )
 
 // Weight is the share of a batch taken by a write of so many rows and bytes.
@@ -30,7 +32,8 @@ type Config[T any] struct {
 	// Commit stores a batch, all or nothing, and leaves each write's result in it. If it fails with
 	// anything but an outage it is called again for each write alone, so that a bad one fails alone.
 	Commit func(ctx context.Context, batch []T) error
-	// Flights is how many batches may be committing at once.
+	// Flights is how many batches may be committing at once. Each costs the store as much as dozens of writes, so
+	// one starts beside others only if it is about twice as large as they are, or they are slow.
 	Flights int
 	// Timeout bounds one commit. With a timeout, a caller whose context ends during the commit
 	// leaves with fault.Uncertain. With none, it stays for the answer.
@@ -46,7 +49,9 @@ type Committer[T any] struct {
 	arrived *sync.Cond
 	waiting map[string][]*write[T]
 	turns   []string // the keys of waiting, next first
-	closed  bool
+	// queued is the weight of waiting, and flying that of the batches in flight that are not slow yet.
+	queued, flying int
+	closed         bool
 }
 
 type write[T any] struct {
@@ -62,7 +67,7 @@ func New[T any](config Config[T]) *Committer[T] {
 	for range config.Flights {
 		c.flights.Go(func() {
 			for batch := c.take(); batch != nil; batch = c.take() {
-				c.commit(batch)
+				c.fly(batch)
 			}
 		})
 	}
@@ -102,7 +107,7 @@ func (c *Committer[T]) Close() {
 			w.done <- closed()
 		}
 	}
-	c.waiting, c.turns = nil, nil
+	c.waiting, c.turns, c.queued = nil, nil, 0
 	c.mu.Unlock()
 	c.arrived.Broadcast()
 	c.flights.Wait()
@@ -125,7 +130,9 @@ func (c *Committer[T]) add(tenant string, w *write[T]) error {
 		c.turns = append(c.turns, tenant)
 	}
 	c.waiting[tenant] = append(writes, w)
-	c.arrived.Signal()
+	if c.queued += w.weight; c.ready() {
+		c.arrived.Signal()
+	}
 	return nil
 }
 
@@ -137,6 +144,7 @@ func (c *Committer[T]) withdraw(tenant string, w *write[T]) bool {
 	if at < 0 {
 		return false
 	}
+	c.queued -= w.weight
 	c.waiting[tenant] = slices.Delete(c.waiting[tenant], at, at+1)
 	if len(c.waiting[tenant]) == 0 {
 		delete(c.waiting, tenant)
@@ -145,11 +153,13 @@ func (c *Committer[T]) withdraw(tenant string, w *write[T]) bool {
 	return true
 }
 
+func (c *Committer[T]) ready() bool { return c.queued >= min(max(2*c.flying-1, 1), batchWeight) }
+
 // take waits for the next batch. It returns nil once the committer is closed.
 func (c *Committer[T]) take() (batch []*write[T]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for len(c.turns) == 0 && !c.closed {
+	for !c.ready() && !c.closed {
 		c.arrived.Wait()
 	}
 	for weight := 0; len(c.turns) > 0 && weight < batchWeight; {
@@ -158,6 +168,7 @@ func (c *Committer[T]) take() (batch []*write[T]) {
 		writes := c.waiting[tenant]
 		batch = append(batch, writes[0])
 		weight += writes[0].weight
+		c.queued, c.flying = c.queued-writes[0].weight, c.flying+writes[0].weight
 		writes[0] = nil
 		if len(writes) == 1 {
 			delete(c.waiting, tenant)
@@ -167,6 +178,23 @@ func (c *Committer[T]) take() (batch []*write[T]) {
 		c.turns = append(c.turns, tenant)
 	}
 	return batch
+}
+
+func (c *Committer[T]) fly(batch []*write[T]) {
+	makeWay := func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for _, w := range batch {
+			c.flying -= w.weight
+		}
+		if c.ready() {
+			c.arrived.Signal()
+		}
+	}
+	slow := time.AfterFunc(patience, makeWay)
+	if c.commit(batch); slow.Stop() {
+		makeWay()
+	}
 }
 
 func (c *Committer[T]) commit(batch []*write[T]) {
