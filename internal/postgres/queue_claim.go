@@ -76,7 +76,8 @@ func applyPolicy(claimed []driver.Claimed, policy driver.Policy) {
 	}
 }
 
-// claimPlain is [rules.Claim] as one statement, for the jobs that no concurrency limit concerns.
+// claimPlain is [rules.Claim] as one statement, for the jobs that no concurrency limit concerns. It changes the rows
+// that it has locked by their ctid, which spares the index. One that changed after its snapshot is left for the next claim.
 func claimPlain(b *pgx.Batch, claim driver.Claim, from position) *pgx.QueuedQuery {
 	return b.Queue(`
 		WITH open AS (
@@ -84,20 +85,20 @@ func claimPlain(b *pgx.Batch, claim driver.Claim, from position) *pgx.QueuedQuer
 			WHERE tenant = $1 AND queue = $2 AND NOT paused AND concurrency = 0
 		), candidates AS MATERIALIZED (
 			SELECT l.* FROM `+lanes+`, LATERAL (
-				SELECT job, priority, visible_at, size, concurrency_key <> '' OR lease_until IS NOT NULL AS special,
+				SELECT ctid AS place, job, priority, visible_at, size, concurrency_key <> '' OR lease_until IS NOT NULL AS special,
 					attempts + 1 >= coalesce(nullif(max_attempts, 0), (SELECT max_attempts FROM open)) AS last
 				FROM `+claimable+`
 				ORDER BY visible_at, job LIMIT $4 FOR UPDATE SKIP LOCKED) l
 			WHERE EXISTS (SELECT FROM open)
 			ORDER BY lane.number LIMIT $4
 		), running AS (
-			SELECT job, count(*) FILTER (WHERE special) OVER so_far AS specials, count(*) FILTER (WHERE last) OVER so_far AS lasts,
+			SELECT place, count(*) FILTER (WHERE special) OVER so_far AS specials, count(*) FILTER (WHERE last) OVER so_far AS lasts,
 				sum(size) OVER so_far - size AS bytes_before
 			FROM candidates
 			WINDOW so_far AS (ORDER BY priority, visible_at, job ROWS UNBOUNDED PRECEDING)
 		), leased AS (
 			UPDATE kiln.live_jobs SET token = $7, lease_until = clock_timestamp() + $8::interval, attempts = attempts + 1
-			WHERE job = ANY (ARRAY(SELECT job FROM running WHERE specials = 0 AND lasts <= $5 AND bytes_before < $6))
+			WHERE ctid = ANY (ARRAY(SELECT place FROM running WHERE specials = 0 AND lasts <= $5 AND bytes_before < $6))
 			RETURNING job, priority, visible_at, attempts, max_attempts, lease_until
 		)`+selectClaimed,
 		claim.Tenant, claim.Queue, from[:], claim.Max, claim.LastAttempts, claim.Bytes, claim.Token, claim.Lease, driver.DefaultMaxAttempts)

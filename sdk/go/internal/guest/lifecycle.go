@@ -10,15 +10,11 @@ import (
 	"github.com/kilnhost/kiln/sdk/go/internal/raw"
 )
 
-// headroom is how much free heap the snapshot holds, so that an ordinary call does not grow the memory.
-const headroom = 2 << 20
-
 var (
 	handlers []raw.LifecycleHandler
 	warmUps  []func()
 	// reported is set once the host has the list of handlers.
 	reported bool
-	ballast  []byte
 )
 
 func init() {
@@ -59,12 +55,11 @@ func prepare() error {
 		return err
 	}
 	warmAll()
-	ballast = make([]byte, headroom)
-	runtime.KeepAlive(ballast)
-	ballast = nil
+	growHeap()
 	runtime.GC()
 	// A collection empties the allocator's caches and ages every sync.Pool.
 	warmAll()
+	primeAllocator()
 	return nil
 }
 

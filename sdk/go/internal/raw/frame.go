@@ -6,7 +6,6 @@ package raw
 
 import (
 	"bytes"
-	"encoding/binary"
 	"runtime"
 	"unsafe"
 )
@@ -100,31 +99,31 @@ func (g *frame) Alloc(size, align uint32) uint32 {
 	return at
 }
 
-// Load reads an unsigned integer of 1, 2, 4 or 8 bytes.
+// Load reads an unsigned integer of 1, 2, 4 or 8 bytes. Like Store, it is small enough to be inlined as one instruction.
 func (g *frame) Load(at, size uint32) uint64 {
-	switch source := view(at, size); size {
+	switch source := unsafe.Add(nil, at); size {
 	case 1:
-		return uint64(source[0])
+		return uint64(*(*uint8)(source))
 	case 2:
-		return uint64(binary.LittleEndian.Uint16(source))
+		return uint64(*(*uint16)(source))
 	case 4:
-		return uint64(binary.LittleEndian.Uint32(source))
+		return uint64(*(*uint32)(source))
 	default:
-		return binary.LittleEndian.Uint64(source)
+		return *(*uint64)(source)
 	}
 }
 
 // Store writes the low 1, 2, 4 or 8 bytes of value.
 func (g *frame) Store(at, size uint32, value uint64) {
-	switch target := view(at, size); size {
+	switch target := unsafe.Add(nil, at); size {
 	case 1:
-		target[0] = byte(value)
+		*(*uint8)(target) = uint8(value)
 	case 2:
-		binary.LittleEndian.PutUint16(target, uint16(value))
+		*(*uint16)(target) = uint16(value)
 	case 4:
-		binary.LittleEndian.PutUint32(target, uint32(value))
+		*(*uint32)(target) = uint32(value)
 	default:
-		binary.LittleEndian.PutUint64(target, value)
+		*(*uint64)(target) = value
 	}
 }
 
