@@ -2,6 +2,8 @@ package hosttest
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,10 +37,20 @@ func Environment() (env []string) {
 // Spawn runs `kiln serve` with more flags, in a new folder, and returns once it answers.
 func Spawn(t testing.TB, flags ...string) *Process {
 	t.Helper()
-	cmd := exec.Command(Binary(t), append([]string{"serve", "--listen=127.0.0.1:0", "--admin=127.0.0.1:0", "--cache", CacheDir(t)}, flags...)...)
+	p, err := Launch(t, Binary(t), flags...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// Launch is Spawn for another build, or for a host that may fail to start.
+func Launch(t testing.TB, binary string, flags ...string) (*Process, error) {
+	t.Helper()
+	cmd := exec.Command(binary, append([]string{"serve", "--listen=127.0.0.1:0", "--admin=127.0.0.1:0", "--cache", CacheDir(t)}, flags...)...)
 	cmd.Dir, cmd.Stderr, cmd.Env = t.TempDir(), t.Output(), append(Environment(), "KILN_ADMIN_TOKEN="+Token)
 	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
 	ended := make(chan struct{})
 	go func() {
@@ -62,13 +74,19 @@ func Spawn(t testing.TB, flags ...string) *Process {
 	Eventually(t, "the host to start", func() bool {
 		select {
 		case <-ended:
-			t.Fatalf("the host ended: %v", cmd.ProcessState)
+			return true
 		default:
 		}
 		text, err := os.ReadFile(filepath.Join(p.Folder, ".kiln", "host.json"))
 		return err == nil && json.Unmarshal(text, &announced) == nil
 	})
+	if announced.URL == "" {
+		return nil, fmt.Errorf("the host ended: %v", cmd.ProcessState)
+	}
 	p.Client, p.AdminURL = client.New(client.Config{URL: announced.URL, Token: Token}), announced.URL
-	p.GatewayURL = Must(p.Client.Host(t.Context())).GatewayURL
-	return p
+	described, err := p.Client.Host(t.Context())
+	if p.GatewayURL = described.GatewayURL; err != nil {
+		return nil, errors.Join(err, p.Kill())
+	}
+	return p, nil
 }

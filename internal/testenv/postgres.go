@@ -81,6 +81,16 @@ func (s *PostgresServer) URL() string { return s.url("postgres") }
 // Stop ends every connection and shuts the server down.
 func (s *PostgresServer) Stop() { s.process.stop() }
 
+// Crash ends the server with no checkpoint, so that it loses what it has not written and recovers from its log.
+func (s *PostgresServer) Crash() {
+	s.t.Helper()
+	stop := s.workspace.command(filepath.Join(s.bin, "pg_ctl"), "stop", "--pgdata=data", "--mode=immediate")
+	if output, err := stop.CombinedOutput(); err != nil {
+		s.t.Errorf("pg_ctl: %v\n%s", err, output)
+	}
+	s.Stop()
+}
+
 // Start starts a stopped server again and waits until it answers.
 func (s *PostgresServer) Start() {
 	s.t.Helper()

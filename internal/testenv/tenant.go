@@ -32,3 +32,14 @@ func AsSuperuser(t testing.TB, database, sql string) {
 		t.Fatal(err)
 	}
 }
+
+// NewTenantDatabase is [TenantPostgres] on this server, for a role and a database of the given name.
+func (s *PostgresServer) NewTenantDatabase(name string) string {
+	s.t.Helper()
+	for _, statement := range []string{"CREATE ROLE %s LOGIN PASSWORD '%[1]s'", "CREATE DATABASE %s OWNER %[1]s"} {
+		if err := execute(s.URL(), fmt.Sprintf(statement, name)); err != nil {
+			s.t.Fatal(err)
+		}
+	}
+	return fmt.Sprintf("postgres://%s:%[1]s@%s/%[1]s?sslmode=disable", name, s.address)
+}

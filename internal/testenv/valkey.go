@@ -6,16 +6,17 @@ import (
 	"testing"
 )
 
-// ValkeyServer is a Valkey that keeps nothing on disk, and stops when its test ends.
+// ValkeyServer is a Valkey that keeps nothing on disk unless its flags say so, and stops when its test ends.
 type ValkeyServer struct {
 	t       testing.TB
 	w       *workspace
 	address *net.TCPAddr
+	flags   []string
 	process *process
 }
 
 // Valkey starts a server.
-func Valkey(t testing.TB) *ValkeyServer {
+func Valkey(t testing.TB, flags ...string) *ValkeyServer {
 	t.Helper()
 	Need(t, "valkey-server")
 	address, err := freeAddress()
@@ -27,7 +28,7 @@ func Valkey(t testing.TB) *ValkeyServer {
 		t.Fatal(err)
 	}
 	t.Cleanup(w.remover.stop)
-	s := &ValkeyServer{t: t, w: w, address: address}
+	s := &ValkeyServer{t: t, w: w, address: address, flags: flags}
 	s.Start()
 	t.Cleanup(s.Stop)
 	return s
@@ -36,7 +37,7 @@ func Valkey(t testing.TB) *ValkeyServer {
 // URL is for --redis.
 func (s *ValkeyServer) URL() string { return "redis://" + s.address.String() }
 
-// Stop ends the server, which forgets everything.
+// Stop ends the server.
 func (s *ValkeyServer) Stop() { s.process.stop() }
 
 // Start starts it again at the same address.
@@ -48,7 +49,7 @@ func (s *ValkeyServer) Start() {
 			err = conn.Close()
 		}
 		return err
-	}, Need(s.t, "valkey-server"), "--bind", "127.0.0.1", "--port", strconv.Itoa(s.address.Port), "--save", "")
+	}, append([]string{Need(s.t, "valkey-server"), "--bind", "127.0.0.1", "--port", strconv.Itoa(s.address.Port), "--save", ""}, s.flags...)...)
 	if err != nil {
 		s.t.Fatal(err)
 	}
