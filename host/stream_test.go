@@ -89,6 +89,20 @@ func TestABadRecordGoesToTheDeadLetterStreamAlone(t *testing.T) {
 	})
 }
 
+// A crash between the copy and the acknowledgement leaves the record to come again, as the reset here does.
+func TestADeadLetterTakesEffectOnceThoughItsRecordComesAgain(t *testing.T) {
+	eachTrigger(t, func(t *testing.T, h *Host, settings string, _ bool) {
+		ctx, f := t.Context(), newFeed(t, h, "events", settings+"dead_letter = \"dead\"")
+		f.add("reject", "note:log=a")
+		f.settlesAt("log", "a")
+		Must(0, f.Stream().Reset(ctx, stream.ResetRequest{GroupName: f.group, To: stream.Earliest, SkipSeen: true}))
+		f.settlesAt("log", "a")
+		if got := Must(f.Stream().Depth(ctx, stream.Name{Stream: "dead"})).Records; got != 1 {
+			t.Errorf("got %d dead letters, want 1", got)
+		}
+	})
+}
+
 func TestTheRecordThatFailsABatchOrItsCommitIsFound(t *testing.T) {
 	f := newFeed(t, Start(t, host.Config{}), "batches", "atomic = true\ndead_letter = \"dead\"")
 	f.add("note:log=a", "fail", "note:log=b", "flood", "add:log", "note:log=c")

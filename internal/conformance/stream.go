@@ -28,6 +28,7 @@ func streamCases(model stream.Model) map[string]func(*trial) {
 		"a deleted stream's name starts anew":          deletedStreamsStartAnew,
 		"tenants share no streams or cursors":          tenantsShareNoStreams,
 		"an atomic call's appends follow its commit":   atomicAppendsFollowTheCommit,
+		"a dead letter copied twice is one message":    deadLettersAreOneMessage,
 		"bad input adds nothing":                       badRecordsAreRefused,
 	} {
 		cases[name] = func(t *trial) { test(t, model) }
@@ -87,6 +88,20 @@ func recordsAreAnyBytes(t *trial, model stream.Model) {
 		equal(t, "an event id is the message id", record.MessageID == "e/1", i > 0)
 	}
 	equal(t, "depth", must(t.on(1).Stream().Depth(t.ctx, stream.Name{Stream: "s"})).Records, 3)
+}
+
+// A consumer that crashes between the copy and its commit copies the record again.
+func deadLettersAreOneMessage(t *trial, model stream.Model) {
+	t.newStream(model, 1)
+	t.produce("a", "b")
+	records := t.readFrom(stream.Earliest)
+	for _, record := range []stream.Record{records[0], records[0], records[1]} {
+		must(0, t.on(0).Stream().DeadLetter(t.ctx, stream.DeadLetterRequest{To: "s", Stream: "s", Group: billing.Group, Inbox: "i", Record: record}))
+	}
+	records = t.readFrom(stream.Earliest)
+	equal(t, "copies", payloadsOf(records), "a b a a b")
+	equal(t, "of one record", records[2].MessageID == records[3].MessageID, true)
+	equal(t, "of two", records[3].MessageID == records[4].MessageID, false)
 }
 
 func readersBeginAtATime(t *trial, model stream.Model) {
