@@ -82,6 +82,10 @@ func TestScripts(t *testing.T) {
 			"argument":  {"ttl must be a number of milliseconds", "faults.ts:28:"},
 			"option":    {"priority must be one of: normal high low"},
 			"undefined": {"a value of type undefined cannot be stored"},
+			"misspelt":  {`unknown field "expirationTtl"; the fields there are ttl, condition`, "faults.ts:33:"},
+			"bare":      {"expected an object with any of these fields: ttl, condition"},
+			"unwrapped": {`unknown field "id"; the fields there are payload, key`},
+			"late":      {`unknown field "dealy"`},
 			"huge":      {"delta must be an integer that fits in 64 bits"},
 			"primitive": {"KilnError", "512", "faults.ts:31:"},
 		} {

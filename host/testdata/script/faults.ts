@@ -30,4 +30,8 @@ export const faults: Record<string, () => unknown> = {
   huge: () => env.kv.increment("n", 2n ** 64n as any),
   primitive: () => env.kv.set("k".repeat(600), "v"),
   undefined: () => env.kv.set("k", undefined as any),
+  misspelt: () => env.kv.set("k", "v", { expirationTtl: 60 } as any),
+  bare: () => env.kv.set("k", "v", 60_000 as any),
+  unwrapped: () => env.streams.append("s", { id: 1 } as any),
+  late: () => env.queue.enqueue("q", "", { dealy: 5 } as any),
 };

@@ -1,5 +1,5 @@
 import * as raw from "./raw_gen";
-import { getter, manyGetter, promised, toBytes, withValue, type Data, type ListOptions } from "./values";
+import { getter, known, manyGetter, promised, toBytes, withValue, type Data, type ListOptions } from "./values";
 
 export const config = {
   ...promised(raw.config, "delete"),
@@ -9,7 +9,8 @@ export const config = {
   async set(key: string, value: Data) {
     raw.config.set(key, toBytes(value));
   },
-  async list({ prefix = "", cursor = "", limit = 0 }: ListOptions = {}) {
+  async list(options: ListOptions = {}) {
+    const { prefix = "", cursor = "", limit = 0 } = known(options, "prefix", "cursor", "limit");
     const page = raw.config.list(prefix, cursor, limit);
     return { ...page, entries: page.entries.map(withValue) };
   },

@@ -1,5 +1,5 @@
 import * as raw from "./raw_gen";
-import { promised, toBytes, type Data, type Expiry } from "./values";
+import { known, promised, toBytes, type Data, type Expiry } from "./values";
 
 export const pubsub = {
   ...promised(raw.pubsub, "invalidate"),
@@ -8,7 +8,8 @@ export const pubsub = {
     raw.pubsub.publish(topic, toBytes(payload));
   },
   /** Returns a URL that serves the topics as server-sent events. */
-  async presign(topics: string[], { ttl = 0 }: Expiry = {}) {
+  async presign(topics: string[], options: Expiry = {}) {
+    const { ttl = 0 } = known(options, "ttl");
     return raw.pubsub.presign(topics, ttl);
   },
 };

@@ -1,11 +1,12 @@
 import type { Input } from "./native";
 import * as raw from "./raw_gen";
-import { promised } from "./values";
+import { known, promised } from "./values";
 
 export type RatePolicy = Input<raw.ratelimit.Policy> & Pick<raw.ratelimit.Policy, "name" | "limit" | "period">;
 
 const asking = (ask: typeof raw.ratelimit.check) =>
-  async (policy: RatePolicy, subject: string, options?: { cost?: number; failOpen?: boolean }) => ask({ ...options, policy, subject });
+  async (policy: RatePolicy, subject: string, options: { cost?: number; failOpen?: boolean } = {}) =>
+    ask({ ...known(options, "cost", "failOpen"), policy: known(policy, "name", "limit", "period", "algorithm", "burst"), subject });
 
 export const ratelimit = {
   ...promised(raw.ratelimit, "reset"),

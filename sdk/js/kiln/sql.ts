@@ -1,6 +1,6 @@
 import type { Input } from "./native";
 import * as raw from "./raw_gen";
-import { orEmpty, toBytes, type Data } from "./values";
+import { known, orEmpty, toBytes, type Data } from "./values";
 
 /** Any other object is sent as JSON text. An integer past 2^53 comes back as a bigint. */
 export type SqlValue = Data | bigint | Date;
@@ -60,7 +60,7 @@ function statements(transaction: number | null) {
 
 function transactionOf(handle: number) {
   const adding = (target: raw.sql.Target) => async (destination: string, event: OutboxEvent = {}) =>
-    raw.sql.addEvent(handle, { ...event, target, destination, payload: orEmpty(event.payload) });
+    raw.sql.addEvent(handle, { ...known(event, "payload", "id", "key", "kind", "metadata"), target, destination, payload: orEmpty(event.payload) });
   return {
     ...statements(handle),
     /** Records a message in the inbox, and says whether this is the consumer's first time. */
@@ -80,7 +80,8 @@ export const sql = {
   dialect: async () => raw.sql.getDialect(),
 
   /** Commits if work returns, and rolls back if it throws. */
-  async transaction<T>(work: (tx: Transaction) => T | Promise<T>, { isolation = "standard", readOnly = false }: { isolation?: raw.sql.Isolation; readOnly?: boolean } = {}) {
+  async transaction<T>(work: (tx: Transaction) => T | Promise<T>, options: { isolation?: raw.sql.Isolation; readOnly?: boolean } = {}) {
+    const { isolation = "standard", readOnly = false } = known(options, "isolation", "readOnly");
     const handle = raw.sql.begin(isolation, readOnly);
     let result: T;
     try {

@@ -16,6 +16,24 @@ export function toBytes(data: Data): Bytes {
   return json;
 }
 
+/**
+ * Returns an object of options, or throws if it is something else or has another field. Types are stripped
+ * unchecked, so a misspelt ttl or a misplaced payload would otherwise be dropped in silence. The result
+ * is unknown, and so fails tsc, unless names has every field of T.
+ */
+export function known<T extends object, Name extends keyof T & string>(given: T, ...names: Name[]): keyof T extends Name ? T : unknown;
+export function known(given: any, ...names: string[]) {
+  if (given === undefined || given === null) return {};
+  // An array, bytes, a Date or a promise is a value in the wrong place, though it may have no field.
+  if (Object.prototype.toString.call(given) !== "[object Object]") {
+    throw new TypeError(`expected an object with any of these fields: ${names.join(", ")}`);
+  }
+  for (const name of Object.keys(given)) {
+    if (!names.includes(name)) throw new TypeError(`unknown field "${name}"; the fields there are ${names.join(", ")}`);
+  }
+  return given;
+}
+
 interface Formats<T> {
   text: string;
   json: T;
