@@ -56,7 +56,9 @@ func TestManifestGetsDefaults(t *testing.T) {
 
 func TestManifestReadsTheSameHoweverItIsSaved(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(whole)
+	bigEndian, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(whole)
 	for name, text := range map[string]string{
+		"UTF-16, big end": bigEndian,
 		"byte-order mark": "\ufeff" + whole,
 		"CRLF":            strings.ReplaceAll(whole, "\n", "\r\n"),
 		"blank lines":     "\n\n" + strings.ReplaceAll(whole, "\n", " \n\n"),
@@ -92,6 +94,8 @@ func TestBadManifestIsRefusedWithCauseAndFix(t *testing.T) {
 		head + "[[job]]":                        "has no queue",
 		whole + "[[job]]\nqueue = \"receipts\"": "listed twice",
 		whole + "[[http]]\npath = \"/\"":        "listed twice",
+		head + "# caf\xe9":                      "save it as UTF-8",
+		"n\x00a\x00m\x00e\x00=\x00":             "save it as UTF-8",
 		head + "build = “go build”":             "line 3",
 	} {
 		_, err := plugins.ParseManifest([]byte(text))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -23,9 +24,12 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	if len(data) > MaxManifestBytes {
 		return nil, fault.New(fault.Limit, "%s is larger than %s", ManifestName, Size(MaxManifestBytes))
 	}
-	text := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fault.New(fault.Invalid, "%s is not UTF-8 text; save it as UTF-8", ManifestName)
+	}
 	var m Manifest
-	if err := toml.NewDecoder(text).DisallowUnknownFields().Decode(&m); err != nil {
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&m); err != nil {
 		return nil, describeDecodeError(err)
 	}
 	m.Limits.Memory = cmp.Or(m.Limits.Memory, DefaultMemory)

@@ -57,11 +57,11 @@ func (c *cli) importCommand() *cobra.Command {
 			options.DatabaseURL = os.Getenv("KILN_DATABASE")
 		}
 		if keyFile != "" {
-			keys, err := os.ReadFile(keyFile)
+			keys, err := readText(keyFile, maxValueBytes)
 			if err != nil {
 				return fmt.Errorf("--secret-key-file: %w", err)
 			}
-			options.SecretKeys = strings.TrimPrefix(string(keys), "\uFEFF")
+			options.SecretKeys = string(keys)
 		}
 		var report tenants.ArchiveReport
 		err := upload(in.args[0], "Importing", func(from io.Reader) (err error) {

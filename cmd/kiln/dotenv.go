@@ -1,19 +1,16 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/joho/godotenv"
 )
@@ -41,21 +38,12 @@ func importDotenv[Item any](in *invocation, store func(context.Context, []Item) 
 	return in.say(map[string][]string{"imported": names}, "Imported %d.", len(names))
 }
 
-// readText is readBounded for text.
-func readText(path string, limit int64) ([]byte, error) {
-	content, err := readBounded(path, limit)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(text(bytes.NewReader(content)))
-}
-
 var dotenvReference = regexp.MustCompile(`\$\(?\{?([A-Z0-9_]+)`)
 
 // parseDotenv refuses what godotenv would silently change, and keeps values out of its errors.
 func parseDotenv(source string) (map[string]string, error) {
-	if !utf8.ValidString(source) || strings.Contains(source, "\x00") {
-		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
+	if err := checkText([]byte(source)); err != nil {
+		return nil, err
 	}
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source) + "\n"
 	values, err := godotenv.Unmarshal(source)

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,6 +27,23 @@ func open(path string) (io.ReadCloser, error) {
 
 // text drops a byte-order mark, and decodes UTF-16 if the mark says so.
 func text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// checkText refuses what an editor saved in another encoding. UTF-16 without a mark has zero bytes.
+func checkText(content []byte) error {
+	if !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
+		return errors.New("it is not UTF-8 text; save it as UTF-8")
+	}
+	return nil
+}
+
+// readText is readBounded for text.
+func readText(path string, limit int64) ([]byte, error) {
+	content, err := readBounded(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(text(bytes.NewReader(content)))
+}
 
 // value returns the bytes of argument i, or of the file that a --file flag names, exactly as they are.
 func (in *invocation) value(i int, file string) ([]byte, error) {

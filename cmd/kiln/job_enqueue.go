@@ -130,6 +130,14 @@ func (b *lineBatch) add(job queue.EnqueueRequest, number int, line []byte) error
 	if len(line) == 0 {
 		return nil
 	}
+	// Some inner lines of such a document are values by themselves, and would become jobs.
+	if first := len(b.jobs) == 0 && b.tally == (lineTally{}); first && (string(line) == "[" || string(line) == "{") {
+		return fmt.Errorf("%s spreads a JSON value over several lines, and --jsonl needs one value a line, as `jq -c` writes; nothing was enqueued", b.path)
+	}
+	if err := checkText(line); err != nil {
+		b.refuse(number, err)
+		return nil
+	}
 	if err := json.Unmarshal(line, new(json.RawMessage)); err != nil {
 		b.refuse(number, fmt.Errorf("not one JSON value: %w", err))
 		return nil

@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/kilnhost/kiln/host"
 	"github.com/kilnhost/kiln/internal/hosttest"
@@ -57,9 +60,21 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], value)
 }
 
-// resave FILE gives a file a byte-order mark, CRLF, blank lines and no last newline.
+// resave FILE [ENCODING COPY] gives a file, or its copy in that encoding, a byte-order mark, CRLF, blank
+// lines and no last newline. The encodings "unmarked" (UTF-16) and "latin-1" have no mark.
 func resave(ts *testscript.TestScript, _ bool, args []string) {
-	text := "\uFEFF" + strings.ReplaceAll(strings.TrimSpace(ts.ReadFile(args[0])), "\n", "\r\n\r\n")
+	text := strings.ReplaceAll(strings.TrimSpace(ts.ReadFile(args[0])), "\n", "\r\n\r\n")
+	var as encoding.Encoding = unicode.UTF8BOM
+	if len(args) == 3 {
+		as, args = map[string]encoding.Encoding{
+			"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+			"utf-16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+			"unmarked": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+			"latin-1":  charmap.ISO8859_1,
+		}[args[1]], args[2:]
+	}
+	text, err := as.NewEncoder().String(text)
+	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
 }
 
