@@ -3,7 +3,9 @@ package host
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net/url"
 	"runtime"
 	"runtime/debug"
 	"time"
@@ -103,6 +105,9 @@ func (c Config) check() error {
 	}
 	if c.TestClock && c.Backend.Store != "memory:" {
 		return errors.New("a test clock needs the store memory:, because it would expire real data")
+	}
+	if u, err := url.Parse(c.PublicURL); c.PublicURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return fmt.Errorf("the public URL is %q; write it whole, such as https://apps.example.com", c.PublicURL)
 	}
 	if min(c.Cores, c.Workers, c.MaxRequests, c.KeepVersions, c.MetricTenants) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
 		return errors.New("a count, size or duration among the host's settings is negative")

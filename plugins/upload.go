@@ -39,7 +39,9 @@ func Load(folder fs.FS) (*Upload, error) {
 		return nil, err
 	}
 	module, err := readFile(folder, manifest.Module)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && manifest.IsScript() && manifest.Build == "" {
+		return nil, invalid("module %q does not exist; name the script that exports the handlers, by its path from %s", manifest.Module, ManifestName)
+	} else if errors.Is(err, fs.ErrNotExist) {
 		return nil, invalid("module %q does not exist; build it first, or set build to the command that does", manifest.Module)
 	} else if err != nil {
 		return nil, err

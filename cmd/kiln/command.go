@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +75,10 @@ func (c *cli) invoke(cmd *cobra.Command, args []string) (*invocation, error) {
 
 // durationFlag adds a flag for a field of a request.
 func durationFlag(cmd *cobra.Command, field *wire.Duration, name, usage string) {
-	cmd.Flags().DurationVar((*time.Duration)(field), name, field.Std(), usage)
+	cmd.Flags().Var(textFlag{field, "duration"}, name, usage)
+	if *field == 0 {
+		cmd.Flags().Lookup(name).DefValue = "0" // Which the help leaves out, unlike "0s".
+	}
 }
 
 // fileFlag adds --file, for [invocation.value].

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kilnhost/kiln/host"
 	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/wire"
 	"github.com/kilnhost/kiln/runtime"
 )
 
@@ -47,7 +48,8 @@ the program's.`,
 	}
 	cmd.Flags().StringArrayVar(&o.env, "env", nil, "a variable for the program, as NAME=VALUE")
 	cmd.Flags().Var(textFlag{&o.memory, "size"}, "memory", "the program's memory limit")
-	cmd.Flags().DurationVar(&o.timeout, "timeout", plugins.DefaultTimeout, "how long the program may run")
+	o.timeout = plugins.DefaultTimeout
+	durationFlag(cmd, (*wire.Duration)(&o.timeout), "timeout", "how long the program may run")
 	return cmd
 }
 

@@ -11,12 +11,14 @@ import (
 	goruntime "runtime"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kilnhost/kiln/host"
 	"github.com/kilnhost/kiln/plugins"
+	"github.com/kilnhost/kiln/primitives/wire"
 )
 
 // spareThreads keeps GOMAXPROCS above the number of guests that compute, for the network and the store.
@@ -56,6 +58,7 @@ KILN_ADMIN_TOKEN, or else is made at the first start and kept in DIR/admin-token
 func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &o.config
 	size := func(p *plugins.Size, name, usage string) { flags.Var(textFlag{p, "size"}, name, usage) }
+	duration := func(p *time.Duration, name, usage string) { durationFlag(cmd, (*wire.Duration)(p), name, usage) }
 	flags.SortFlags = false
 	flags.StringVar(&c.Backend.Store, "store", "", "sqlite:PATH, memory: or postgres://… (default sqlite:DIR/kiln.db)")
 	flags.StringVar(&c.Backend.ListenURL, "store-listen", "", `a direct PostgreSQL URL for LISTEN when --store is a pooler, or "off"`)
@@ -70,14 +73,14 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	flags.IntVar(&c.MaxRequests, "max-requests", c.MaxRequests, "how many HTTP calls may be under way")
 	size(&c.MaxBody, "max-body", "the largest request to a plugin")
 	size(&c.MaxMemory, "max-memory", "the most memory that a manifest may ask for")
-	flags.DurationVar(&c.MaxTimeout, "max-timeout", c.MaxTimeout, "the longest timeout that a manifest may ask for")
+	duration(&c.MaxTimeout, "max-timeout", "the longest timeout that a manifest may ask for")
 	size(&o.memoryBudget, "memory-budget", "the memory of all instances together")
 	size(&o.compileMemory, "compile-memory", "the memory of one compile")
-	flags.DurationVar(&c.Sandbox.CompileTimeout, "compile-timeout", 0, "the time for one compile (default 2m)")
+	duration(&c.Sandbox.CompileTimeout, "compile-timeout", "the time for one compile (default 2m)")
 	flags.StringSliceVar(&o.limits, "limit", nil, "a primitive's limit, such as kv.value-bytes=4MiB; an unknown name lists them all")
 	flags.IntVar(&c.KeepVersions, "keep-versions", c.KeepVersions, "how many of each plugin's newest versions are kept")
-	flags.DurationVar(&c.Drain, "drain", c.Drain, "how long running calls may take to finish at shutdown")
-	flags.DurationVar(&c.LogAge, "guest-log-age", c.LogAge, "how long guests' logs are kept")
+	duration(&c.Drain, "drain", "how long running calls may take to finish at shutdown")
+	duration(&c.LogAge, "guest-log-age", "how long guests' logs are kept")
 	size(&c.LogBytes, "guest-log-bytes", "how much of each tenant's guests' logs is kept")
 	flags.Var(textFlag{&o.logLevel, "level"}, "log-level", "the host's own log: debug, info, warn or error")
 	flags.StringVar(&o.logFormat, "log-format", "text", "the host's own log: text or json")

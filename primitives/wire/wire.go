@@ -62,7 +62,7 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 func (d *Duration) UnmarshalText(text []byte) error {
 	parsed, err := time.ParseDuration(string(text))
 	if err != nil {
-		return fmt.Errorf("%q is not a duration: write a number and a unit, such as \"500ms\", \"30s\" or \"2h\"", text)
+		return fmt.Errorf("%q is not a duration: write a number and a unit, such as \"500ms\", \"30s\" or, for a week, \"168h\"", text)
 	}
 	*d = Duration(parsed)
 	return nil

@@ -4,11 +4,21 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/tenants"
 )
 
 func (a *api) usageRoutes() {
 	read := func(ctx context.Context, tenant string, query tenants.UsageQuery) (tenants.UsagePage, error) {
+		if !query.To.IsZero() && query.To.Before(query.From) {
+			return tenants.UsagePage{}, fault.New(fault.Invalid, "to is before from; swap them")
+		}
+		// Earlier hours are those of a tenant that had the name before.
+		if caller(ctx).Role != roleOperator {
+			if created := a.Control.Roster.Get(tenant).CreatedAt; query.From.Before(created) {
+				query.From = created
+			}
+		}
 		// Whoever has just made a call on this host expects to see it. The read reports an outage.
 		_ = a.Calls.FlushUsage(ctx)
 		return a.Control.Usage(ctx, tenant, query)
@@ -18,10 +28,6 @@ func (a *api) usageRoutes() {
 			OfTenant
 			Body tenants.UsageQuery
 		}) (tenants.UsagePage, error) {
-			// Earlier hours are those of a tenant that had the name before.
-			if created := a.Control.Roster.Get(in.Tenant).CreatedAt; caller(ctx).Role != roleOperator && in.Body.From.Before(created) {
-				in.Body.From = created
-			}
 			return read(ctx, in.Tenant, in.Body)
 		})
 	register(a, route{id: "usage-read-all", method: http.MethodPost, path: "/v1/usage/read", role: roleOperator, summary: "Read every tenant's usage"},
