@@ -93,7 +93,7 @@ func (c *cluster) readings() map[string]int {
 		host := s.host.Load()
 		proc := func(name string) string { return fmt.Sprintf("/proc/%d/%s", host.Pid, name) }
 		all[fmt.Sprint("memory of host ", i)] = numberAfter(string(Must(os.ReadFile(proc("status")))), "RssAnon:") << 10
-		all[fmt.Sprint("goroutines of host ", i)] = numberAfter(Do(c.t, "GET", host.AdminURL+"/metrics", "", "Authorization", "Bearer "+Token).Body, "\ngo_goroutines ")
+		all[fmt.Sprint("goroutines of host ", i)] = numberAfter(Do(c.t, "GET", host.AdminURL+"/metrics", "", "Authorization", "Bearer "+Token).Body, "\nkiln_go_goroutines ")
 		all[fmt.Sprint("descriptors of host ", i)] = len(Must(os.ReadDir(proc("fd"))))
 		all[fmt.Sprint("mappings of host ", i)] = strings.Count(string(Must(os.ReadFile(proc("maps")))), "\n")
 	}
