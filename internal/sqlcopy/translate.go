@@ -124,7 +124,8 @@ func (l *loader) translateColumn(table *archive.Table, column archive.Column) (s
 	case constant != nil && column.Type != binary:
 		definition += " DEFAULT " + constant[1]
 	case present.MatchString(column.Default) && column.Type == instant:
-		definition += " DEFAULT " + l.either("CURRENT_TIMESTAMP", "(strftime('%Y-%m-%dT%H:%M:%f000Z'))")
+		// SQLite's CURRENT_TIMESTAMP has no fraction. Without its last zeros, this one equals itself as an argument.
+		definition += " DEFAULT " + l.either("CURRENT_TIMESTAMP", "(rtrim(rtrim(strftime('%Y-%m-%d %H:%M:%f'), '0'), '.'))")
 	default:
 		l.in.Note("Column %.200q of table %.200q is made without its default, %.200s. Add one if the tenant needs it.", column.Name, table.Name, column.Default)
 	}

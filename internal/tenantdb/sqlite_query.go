@@ -12,8 +12,9 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
-// storedTime has one width, so that times sort as text.
-const storedTime = "2006-01-02T15:04:05.000000Z"
+// storedTime is SQLite's own form, in UTC. It compares times as text, so an argument must be spelt as
+// CURRENT_TIMESTAMP and datetime() spell the same instant: with a space, no zone and no empty fraction.
+const storedTime = "2006-01-02 15:04:05.999999"
 
 // prepare returns a statement that the caller must finalize, unless it fails.
 func (s *sqlite) prepare(text string, args []any) (*sqlite3.Stmt, error) {

@@ -11,7 +11,7 @@ CREATE TABLE IF NOT EXISTS kiln_outbox (
     metadata     TEXT, -- a JSON object of strings
     traceparent  TEXT,
     tracestate   TEXT,
-    created_at   TIMESTAMP NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z')),
+    created_at   TIMESTAMP NOT NULL DEFAULT (strftime('%Y-%m-%d %H:%M:%f')),
     -- The rest is the relay's.
     state        TEXT NOT NULL DEFAULT 'pending', -- then 'done' or 'failed'
     error        TEXT,

@@ -36,6 +36,25 @@ func TestValuesComeBackAsTheyWent(t *testing.T) {
 	})
 }
 
+func TestTimesCompareWithTheDatabasesOwn(t *testing.T) {
+	onBoth(t, sqldb.Limits{}, func(f *fixture) {
+		f.exec(`CREATE TABLE v (n integer, at timestamptz DEFAULT CURRENT_TIMESTAMP)`)
+		f.exec(`INSERT INTO v (n) VALUES (0)`)
+		now := f.value(`SELECT at FROM v`).(time.Time)
+		f.equal(f.value(`SELECT count(*) FROM v WHERE at = $1`, now.In(time.FixedZone("", 3600))), int64(1))
+
+		offsets := []time.Duration{-time.Second, -time.Microsecond, 0, time.Microsecond, 450 * time.Millisecond, 500 * time.Millisecond, 550 * time.Millisecond, time.Second}
+		for _, offset := range offsets {
+			if offset != 0 {
+				must(f.Execute(f.Context(), sql(`INSERT INTO v VALUES (1, $1)`, now.Add(offset))))
+			}
+		}
+		for earlier, offset := range offsets {
+			f.equal(f.value(`SELECT count(*) FROM v WHERE at < $1`, now.Add(offset)), int64(earlier))
+		}
+	})
+}
+
 func TestMistakesNameTheirCause(t *testing.T) {
 	onBoth(t, sqldb.Limits{}, func(f *fixture) {
 		f.exec(`INSERT INTO t VALUES (1, ';'); -- One statement.`)
