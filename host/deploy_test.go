@@ -22,6 +22,10 @@ const (
 	header        = "\x00asm\x01\x00\x00\x00"
 	component     = "\x00asm\x0d\x00\x01\x00"
 	unknownImport = header + "\x01\x04\x01\x60\x00\x00" + "\x02\x0c\x01\x03env\x04nope\x00\x00"
+	// sdkCommand exports what a plugin does that was linked as a command: _start, beside the SDK's functions.
+	sdkCommand = header + "\x01\x04\x01\x60\x00\x00" + "\x03\x02\x01\x00" + "\x05\x03\x01\x00\x01" +
+		"\x07\x34\x03" + "\x06memory\x02\x00" + "\x06_start\x00\x00" + "\x1ekiln:host/lifecycle@1.0.0#init\x00\x00" +
+		"\x0a\x04\x01\x02\x00\x0b"
 )
 
 func TestBadUploadIsRefusedAndTheVersionBeforeServes(t *testing.T) {
@@ -38,6 +42,7 @@ func TestBadUploadIsRefusedAndTheVersionBeforeServes(t *testing.T) {
 		{nil, route, fault.Invalid, "not a WebAssembly module"},
 		{[]byte(component), route, fault.Invalid, "component"},
 		{[]byte(unknownImport), route, fault.Invalid, "nope"},
+		{[]byte(sdkCommand), work, fault.Invalid, "-buildmode=c-shared"},
 		{probe(t)[:100_000], route, fault.Invalid, "m.wasm"},
 		{make([]byte, 64<<20+1), route, fault.Limit, "64MiB"},
 		{probe(t), "[[htpp]]", fault.Invalid, `unknown key "htpp"`},

@@ -78,6 +78,7 @@ type Program struct {
 	engine  *Engine
 	source  Source
 	command bool
+	exports map[string]instrument.Signature
 	report  []byte
 	pool    *pool.Pool[*Instance]
 
@@ -107,7 +108,7 @@ func (e *Engine) Prepare(ctx context.Context, source Source) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{
-		engine: e, source: source, command: isCommand(s.code), report: s.Report, pool: e.budget.NewPool(source.Owner),
+		engine: e, source: source, command: isCommand(s.code), exports: s.code.Exports, report: s.Report, pool: e.budget.NewPool(source.Owner),
 		snapshot: s, release: release, lastUsed: time.Now(),
 	}
 	p.quiet.L = &p.mu
@@ -123,6 +124,12 @@ func (e *Engine) Prepare(ctx context.Context, source Source) (*Program, error) {
 
 // IsCommand reports whether the module is a plain WASI command, to be run by invoking "_start".
 func (p *Program) IsCommand() bool { return p.command }
+
+// HasExport reports whether the module exports a function of that name.
+func (p *Program) HasExport(name string) bool {
+	_, ok := p.exports[name]
+	return ok
+}
 
 // Report returns what [Source.Init] returned. The caller must not change it.
 func (p *Program) Report() []byte { return p.report }

@@ -82,6 +82,9 @@ func (h *Handlers) add(in *runtime.Instance, handler lifecycleHandler) error {
 	return nil
 }
 
+// UsesSDK reports whether a module has the export through which an SDK reports its handlers.
+func UsesSDK(program *runtime.Program) bool { return program.HasExport(lifecycleInitExport) }
+
 func checkExports(in *runtime.Instance) error {
 	if !in.HasExport(lifecycleInitExport) {
 		return fmt.Errorf("it exports neither %q nor _start; build it with a Kiln SDK and register a handler, or build it as a WASI command", lifecycleInitExport)

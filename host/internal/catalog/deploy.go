@@ -181,6 +181,11 @@ func (c *Catalog) checkGroups(v *Version) error {
 // checkHandlers refuses a trigger that nothing would answer. A plain command answers any.
 func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
 	if program.IsCommand() {
+		// Its empty main would run in place of its handlers, and every job and record would succeed unhandled.
+		if bindings.UsesSDK(program) {
+			return refuse(fault.Invalid, "%s uses a Kiln SDK but is built as a WASI command, so its handlers would never run; "+
+				"build it with -buildmode=c-shared in Go, as a cdylib in Rust, or with -mexec-model=reactor in C", m.Module)
+		}
 		return nil
 	}
 	registered, err := handlers(program)
