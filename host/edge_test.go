@@ -109,7 +109,7 @@ func TestPluginsHaveOriginsOfTheirOwn(t *testing.T) {
 			}
 		}
 		tenant.Logged("such as edge." + tenant.Name + ".apps.example")
-		if entries := Must(tenant.Logs(t.Context(), plugins.LogQuery{})).Entries; len(entries) != 1 {
+		if entries := Must(tenant.Logs(t.Context(), plugins.LogQuery{})).Entries; len(entries) != 1 || !strings.HasPrefix(entries[0].Message, "cookies are dropped") {
 			t.Errorf("got %+v", entries)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
@@ -77,5 +78,6 @@ func (c *call) runBatch(ctx context.Context, deadline time.Time, batch bindings.
 func (p *Path) Alert(ctx context.Context, version *catalog.Version, message error) {
 	var log journal.CallLog
 	log.Open(ctx, p.config.Journal, version.Tenant, plugins.LogEntry{Plugin: version.Plugin, Version: version.Number, Call: newID()})
-	log.Close(message)
+	log.Log(slog.LevelError, message.Error(), nil)
+	log.Close(nil)
 }
