@@ -10,6 +10,7 @@ import (
 func (h *Host) doctor() doctor.Doctor {
 	return doctor.Doctor{Config: h.config.Backend, Host: &doctor.Host{
 		Store: h.backend.Store().(control.Store), SQLFolder: h.backend.Services().SQL.Databases().Folder(), Load: h.load,
+		HasKey: h.backend.Services().Config.HasKey,
 	}}
 }
 

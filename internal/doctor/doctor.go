@@ -41,6 +41,8 @@ type Host struct {
 	SQLFolder string
 	// Load prepares a version's code, as its first call would.
 	Load func(ctx context.Context, tenant, plugin string, version int) error
+	// HasKey reports whether the host has a key of secrets.
+	HasKey func(id string) bool
 }
 
 // Examine returns a page of findings about everything. The first page has the hosts'.

@@ -161,6 +161,20 @@ func TestOtherBackends(t *testing.T) {
 	finds(t, alone(t, config), "failure blobs The bucket cannot be used", "failure redis", "failure kafka")
 }
 
+func TestASecretWhoseKeyIsGone(t *testing.T) {
+	config := primitives.Config{Store: testenv.SQLite(t)}
+	h := Start(t, host.Config{Backend: config})
+	operate(t, h, "default", `secret/set {"name":"OLD","value":"v"}`)
+	h.Stop()
+	Must(0, os.Remove(strings.TrimPrefix(config.Store, "sqlite:")+".key"))
+	h = Start(t, host.Config{Backend: config})
+	operate(t, h, "default", `secret/set {"name":"NEW","value":"v"}`)
+	got := Must(h.Doctor(t.Context(), impatient))
+	if finds(t, got, `failure secrets "OLD" is sealed by key`); has(got, `failure secrets "NEW"`) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestClockSkewAndPages(t *testing.T) {
 	ctx := t.Context()
 	h := Start(t, host.Config{Backend: primitives.Config{Clock: func() time.Time { return time.Now().Add(time.Hour) }}})

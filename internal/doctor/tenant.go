@@ -47,6 +47,9 @@ func (v *visit) examineTenant(ctx context.Context, tenant tenants.Tenant) {
 	p.run(ctx, "streams", p.streams)
 	p.run(ctx, "blobs", p.blobs)
 	p.run(ctx, "outbox", p.outboxes)
+	if v.Host != nil {
+		p.run(ctx, "secrets", p.secrets)
+	}
 }
 
 func (p *patient) run(ctx context.Context, name string, check func(context.Context) error) {
@@ -239,4 +242,21 @@ func (p *patient) blobs(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// secrets finds a store that was restored without its key, or a host that missed a rotation.
+func (p *patient) secrets(ctx context.Context) error {
+	group := driver.SettingGroup{Tenant: p.tenant, Kind: driver.SecretSetting}
+	for scan := (driver.KeyRange{To: "\U0010FFFF", Limit: 100}); ; {
+		secrets, err := p.store.ScanSettings(ctx, group, scan)
+		for _, secret := range secrets {
+			if scan.After = secret.Name; !p.Host.HasKey(secret.KeyID) {
+				p.fail(secret.Name, "Have the operator give every host that key, or "+p.command("secret set", secret.Name)+" again.",
+					"Secret %q is sealed by key %s, which this host lacks.", secret.Name, secret.KeyID)
+			}
+		}
+		if err != nil || len(secrets) < scan.Limit {
+			return err
+		}
+	}
 }

@@ -47,8 +47,7 @@ func OpenReader(ctx context.Context, path string) (s *Store, release func(), err
 // process serves from the file, it also reads every page.
 func Examine(ctx context.Context, path string, serving bool) (found driver.Findings, readable bool) {
 	const restore = "Check that --store names a Kiln store. If it is damaged, restore a backup."
-	info, err := os.Stat(path)
-	if err != nil {
+	if _, err := os.Stat(path); err != nil {
 		found.Fail("store", "Check the path in --store. A host makes a file that is absent.", "The store cannot be found: %v", err)
 		return found, false
 	}
@@ -58,11 +57,14 @@ func Examine(ctx context.Context, path string, serving bool) (found driver.Findi
 		return found, false
 	}
 	defer db.Close()
-	var stored int64
+	var stored, size int64
 	verdict := "ok"
 	err = db.QueryRowContext(ctx, `SELECT coalesce(max(version_id), 0) FROM migrations`).Scan(&stored)
 	if err != nil && strings.Contains(err.Error(), "no such table") {
 		err = nil
+	}
+	if err == nil { // The file's own size leaves out what is still in the write-ahead log.
+		err = db.QueryRowContext(ctx, `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&size)
 	}
 	if err == nil && !serving {
 		err = db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict)
@@ -73,7 +75,7 @@ func Examine(ctx context.Context, path string, serving bool) (found driver.Findi
 	if err != nil {
 		found.Fail("store", restore, "%s cannot be read: %v", path, err)
 	} else {
-		found.Pass("store", "SQLite answers, from a file of %d bytes.", info.Size())
+		found.Pass("store", "SQLite answers, and holds %d bytes.", size)
 	}
 	examinePermissions(&found, path, serving)
 	readable = err == nil && found.Schema(stored, migrate.Latest(migrations))

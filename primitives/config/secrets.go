@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
@@ -92,6 +93,11 @@ func (h *Handle) Secrets(ctx context.Context, request ListRequest) (SecretsResul
 		}
 		return result, err
 	})
+}
+
+// HasKey reports whether this host has the key that a [SecretInfo] names.
+func (s *Service) HasKey(id string) bool {
+	return slices.ContainsFunc(s.keys, func(key secretKey) bool { return key.id == id })
 }
 
 // Rotation is what [Service.RotateSecrets] did.
