@@ -13,9 +13,21 @@ import (
 
 // noun groups the verbs of one kind of thing.
 func noun(name, short string, verbs ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: name, Short: short, Args: knownVerb, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(verbs...)
 	return cmd
+}
+
+// knownVerb refuses what follows a noun and is none of its verbs.
+func knownVerb(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var verbs []string
+	for _, verb := range cmd.Commands() {
+		verbs = append(verbs, verb.Name())
+	}
+	return fmt.Errorf("`%s` has no command %q; use one of %s", cmd.CommandPath(), args[0], strings.Join(verbs, ", "))
 }
 
 // arguments checks the number of arguments against the command's usage line, in which optional ones
@@ -24,7 +36,7 @@ func arguments(cmd *cobra.Command, args []string) error {
 	names := strings.Fields(cmd.Use)[1:]
 	required := len(names) - strings.Count(cmd.Use, "[")
 	if len(args) < required || (len(args) > len(names) && !strings.Contains(cmd.Use, "...")) {
-		return fmt.Errorf("usage: %s", cmd.UseLine())
+		return fmt.Errorf("usage: %s\n%s", cmd.UseLine(), cmd.Short)
 	}
 	return nil
 }

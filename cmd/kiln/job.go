@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -78,11 +80,43 @@ func excerpt(value []byte) string {
 	return strings.TrimSuffix(string(value), "\n")
 }
 
+// finishedJob waits for a job. It says once why the wait is long, since a misspelt queue takes jobs too.
 func (in *invocation) finishedJob(name, id string) (status queue.Status, err error) {
+	request := queue.WaitRequest{Queue: name, ID: id, Timeout: wire.Duration(2 * time.Second)}
 	for err == nil && !status.State.Finished() {
-		status, err = in.tenant.Queue().Wait(in.ctx, queue.WaitRequest{Queue: name, ID: id})
+		if status, err = in.tenant.Queue().Wait(in.ctx, request); err != nil || in.json || request.Timeout == 0 {
+			continue
+		}
+		if reason := in.holdUp(status); reason != "" {
+			fmt.Fprintf(os.Stderr, "Waiting for job %s. %s\n", cell(id), reason)
+			request.Timeout = 0
+		}
+	}
+	if err != nil && in.ctx.Err() != nil {
+		return status, fmt.Errorf("stopped waiting, which does not cancel the job; `kiln job show %s %s` has its state", name, id)
 	}
 	return status, err
+}
+
+// holdUp says what keeps a job from finishing, or "" if it is only a matter of its turn.
+func (in *invocation) holdUp(job queue.Status) string {
+	switch {
+	case job.State == queue.Delayed && job.Error != "":
+		cause, _, _ := strings.Cut(job.Error, "\n")
+		return fmt.Sprintf("It has failed, and will be retried: %.200s", cell(cause))
+	case job.State == queue.Delayed:
+		return fmt.Sprintf("It is delayed until %s.", cell(job.VisibleAt))
+	case job.State != queue.Ready:
+		return ""
+	}
+	switch stats, err := in.tenant.Queue().Stats(in.ctx, job.Queue); {
+	case err != nil:
+	case stats.Paused:
+		return fmt.Sprintf("Queue %q is paused until `kiln queue resume`.", job.Queue)
+	case job.Attempts == 0 && stats.Leased+stats.Delayed+stats.Succeeded+stats.Dead == 0:
+		return fmt.Sprintf("Nothing has taken a job of queue %q; check that a plugin's [[job]] names it.", job.Queue)
+	}
+	return ""
 }
 
 func (in *invocation) awaitJob(name, id string) error {

@@ -8,9 +8,11 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func main() { os.Exit(run()) }
@@ -35,6 +37,22 @@ func run() int {
 	return 0
 }
 
+// flagError adds the fix to what pflag says of a flag.
+func flagError(cmd *cobra.Command, err error) error {
+	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+	invalid, isInvalid := errors.AsType[*pflag.InvalidValueError](err)
+	switch {
+	case isUnknown && unknown.GetSpecifiedShortnames() != "":
+		err = fmt.Errorf("%w; if it is no flag, put -- before it", err)
+	case isInvalid && errors.Is(err, strconv.ErrSyntax):
+		flag := invalid.GetFlag()
+		if want, ok := map[string]string{"int": "a whole number", "int64": "a whole number", "float64": "a number", "bool": "true or false"}[flag.Value.Type()]; ok {
+			err = fmt.Errorf("--%s is %q, and must be %s", flag.Name, invalid.GetValue(), want)
+		}
+	}
+	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+}
+
 // cli holds the flags that every command takes.
 type cli struct {
 	tenantName string
@@ -52,9 +70,7 @@ Commands that talk to a host read KILN_URL, KILN_TOKEN and KILN_TENANT. Without
 them they use the host that was started in this folder or one above it.`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	root.PersistentFlags().StringVar(&c.tenantName, "tenant", "", `the tenant to act on (default $KILN_TENANT, the token's own, or "default")`)
 	cobra.CheckErr(root.RegisterFlagCompletionFunc("tenant", c.completeTenant))
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")

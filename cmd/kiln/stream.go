@@ -86,14 +86,16 @@ func (c *cli) streamAppend() *cobra.Command {
 	fileFlag(cmd, &file, "PAYLOAD")
 	cmd.Flags().StringVar(&key, "key", "", "records with one key keep their order")
 	cmd.Flags().StringVar(&record.EventID, "event-id", "", "consumers handle only the first record with this id")
-	cmd.Flags().StringToStringVar(&record.Metadata, "meta", nil, "metadata, as KEY=VALUE")
+	cmd.Flags().StringToStringVar(&record.Metadata, "metadata", nil, "metadata, as KEY=VALUE")
 	return cmd
 }
 
 // printRecords prints a record a line: its place, time, key, receipt if it has one, and payload.
 func (in *invocation) printRecords(records []stream.Record) error {
 	for _, r := range records {
-		if err := in.say(r, "%s\t%s\t%s\t%s%s", r.Label(), cell(r.Time), cell(string(r.Key)), either(r.Receipt != "", r.Receipt+"\t", ""), cell(string(r.Payload))); err != nil {
+		why := r.Metadata["kiln-error"] // A dead letter has it.
+		if err := in.say(r, "%s\t%s\t%s\t%s%s%s", r.Label(), cell(r.Time), cell(string(r.Key)), either(r.Receipt != "", r.Receipt+"\t", ""),
+			cell(string(r.Payload)), either(why != "", "\t"+cell(why), "")); err != nil {
 			return err
 		}
 	}
