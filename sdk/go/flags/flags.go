@@ -71,7 +71,7 @@ func Value[T any](ctx context.Context, name, subject string, fallback T) (T, err
 	}
 	var value T
 	if err := json.Unmarshal(e.Value, &value); err != nil {
-		return fallback, fmt.Errorf("variant %q of flag %q is not a %T: %w", e.Variant, name, value, err)
+		return fallback, fmt.Errorf("variant %q of flag %q is not of type %T: %w", e.Variant, name, value, err)
 	}
 	return value, nil
 }

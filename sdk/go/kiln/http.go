@@ -11,7 +11,7 @@ import (
 	"github.com/kilnhost/kiln/sdk/go/internal/raw"
 )
 
-// HandleHTTP makes handler serve the plugin's [[http]] routes. Call it once, in func init. A nil
+// HandleHTTP makes handler serve the plugin's HTTP routes. Call it once, in func init. A nil
 // handler means [http.DefaultServeMux].
 //
 // The handler sees the path below the plugin's prefix. Bodies stream in both directions, and
