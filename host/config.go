@@ -109,8 +109,19 @@ func (c Config) check() error {
 	if u, err := url.Parse(c.PublicURL); c.PublicURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return fmt.Errorf("the public URL is %q; write it whole, such as https://apps.example.com", c.PublicURL)
 	}
-	if min(c.Cores, c.Workers, c.MaxRequests, c.KeepVersions, c.MetricTenants) < 0 || min(c.MaxBody, c.MaxMemory, c.LogBytes) < 0 || min(c.MaxTimeout, c.Drain, c.LogAge) < 0 {
-		return errors.New("a count, size or duration among the host's settings is negative")
+	for name, value := range map[string]int64{
+		"cores": int64(c.Cores), "workers": int64(c.Workers), "max-requests": int64(c.MaxRequests), "keep-versions": int64(c.KeepVersions),
+		"metric-tenants": int64(c.MetricTenants), "max-body": int64(c.MaxBody), "max-memory": int64(c.MaxMemory), "guest-log-bytes": int64(c.LogBytes),
+		"max-timeout": int64(c.MaxTimeout), "drain": int64(c.Drain), "guest-log-age": int64(c.LogAge),
+	} {
+		if value < 0 {
+			return fmt.Errorf("the setting %s is negative", name)
+		}
+	}
+	for name, size := range map[string]int64{"memory-budget": c.Sandbox.MemoryBudget, "compile-memory": c.Sandbox.CompileMemory} {
+		if size > 0 && size < 1<<20 {
+			return fmt.Errorf("the setting %s is %d bytes; give it a unit, such as 2GiB", name, size)
+		}
 	}
 	return nil
 }

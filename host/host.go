@@ -73,10 +73,10 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 	config := h.config
-	if h.gateway, err = h.listen(ctx, "gateway", config.Listen); err != nil {
+	if h.gateway, err = h.listen(ctx, "gateway", "--listen", config.Listen); err != nil {
 		return err
 	}
-	if h.admin, err = h.listen(ctx, "API", config.Admin); err != nil {
+	if h.admin, err = h.listen(ctx, "API", "--admin", config.Admin); err != nil {
 		return err
 	}
 
@@ -139,10 +139,10 @@ func (h *Host) prepare(ctx context.Context, tenant string, version plugins.Versi
 	return h.migrate(ctx, tenant, version)
 }
 
-func (h *Host) listen(ctx context.Context, what, address string) (net.Listener, error) {
+func (h *Host) listen(ctx context.Context, what, flag, address string) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("the %s cannot have its address; free it or choose another: %w", what, err)
+		return nil, fmt.Errorf("the %s cannot have its address; free it or choose another with %s: %w", what, flag, err)
 	}
 	h.closers = append(h.closers, func() error {
 		_ = listener.Close() // Its server has usually closed it.

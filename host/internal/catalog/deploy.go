@@ -197,13 +197,13 @@ func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
 	}
 	if m.NeedsHTTPHandler() && !registered.HTTP {
 		return refuse(fault.Invalid, "there is an [[http]] route, but %s has no HTTP handler; "+
-			"register one during initialisation (in Go, call kiln.HandleHTTP in init), or remove the route", m.Module)
+			"register one during initialisation (kiln.HandleHTTP in Go's init, plugin! in Rust, kiln_setup in C), or remove the route", m.Module)
 	}
 	var refusals []error
 	need := func(noun, name string, handled []string, register, table string) {
 		if !slices.Contains(handled, name) {
 			refusals = append(refusals, refuse(fault.Invalid, "%s %q has no handler: %s handles [%.500s]; "+
-				"register one during initialisation (in Go, call kiln.%s(%[2]q, …) in init), or correct the [[%[6]s]]",
+				"register one during initialisation (kiln.%s(%[2]q, …) in Go's init, plugin! in Rust, kiln_setup in C), or correct the [[%[6]s]]",
 				noun, name, m.Module, strings.Join(handled, ", "), register, table))
 		}
 	}
