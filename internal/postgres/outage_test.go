@@ -14,6 +14,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/kv"
 	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/stream"
 )
 
 type lineCounter struct{ atomic.Int32 }
@@ -79,6 +80,38 @@ func TestADeadlineDuringCommitIsUncertain(t *testing.T) {
 	eventually(t, "the commit takes effect after all", func() bool {
 		found, err := tenant.KV().Exists(t.Context(), "k")
 		return err == nil && found.Exists
+	})
+}
+
+func TestACallerThatGivesUpCostsNoConnection(t *testing.T) {
+	url := testenv.Postgres(t)
+	streams := openBackend(t, primitives.Config{Store: url}).Tenant("a").Stream()
+	group := stream.GroupName{Stream: "s", Group: "g"}
+	_, err := streams.Create(t.Context(), stream.CreateRequest{Stream: "s"})
+	ok(t, err)
+	_, err = streams.CreateGroup(t.Context(), stream.CreateGroupRequest{GroupName: group})
+	ok(t, err)
+	holder, observer := session(t, url, "BEGIN; SELECT FROM kiln.stream_groups FOR UPDATE"), session(t, url, "")
+	ctx, giveUp := context.WithCancel(t.Context())
+	answer := make(chan error)
+	go func() {
+		_, err := streams.Join(ctx, stream.JoinRequest{Member: stream.Member{GroupName: group, Member: "m"}})
+		answer <- err
+	}()
+	var pid int
+	eventually(t, "the join waits", func() bool {
+		return observer.QueryRow(t.Context(), `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`).Scan(&pid) == nil
+	})
+	giveUp()
+	_, err = holder.Exec(t.Context(), "SELECT pg_sleep(0.02); COMMIT")
+	ok(t, err)
+	if err := <-answer; err == nil {
+		t.Error("a join that was given up was committed")
+	}
+	// The query has no row if the connection has closed.
+	eventually(t, "its connection is idle", func() (idle bool) {
+		ok(t, observer.QueryRow(t.Context(), `SELECT state = 'idle' FROM pg_stat_activity WHERE pid = $1`, pid).Scan(&idle))
+		return idle
 	})
 }
 

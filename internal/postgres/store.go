@@ -17,6 +17,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -35,6 +36,10 @@ const (
 	defaultPoolSize       = 16
 	defaultConnectTimeout = 5 * time.Second
 )
+
+// grace is how long a statement may go on after its caller has given up. Cutting it off costs its connection, and a
+// new one costs the server more than dozens of statements, so timeouts would keep a slow server slow.
+const grace = time.Second
 
 // Config describes a store.
 type Config struct {
@@ -83,6 +88,9 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	// A pooler can hand us a session on which someone ran LISTEN, and pgx would keep what arrives.
 	poolConfig.ConnConfig.OnNotification = func(*pgconn.PgConn, *pgconn.Notification) {}
+	poolConfig.ConnConfig.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn(), DeadlineDelay: grace}
+	}
 	poolConfig.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
 		conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
 		return nil

@@ -20,6 +20,8 @@ type transaction struct {
 func inTransaction(ctx context.Context, conn *pgxpool.Conn, fn func(*transaction) error) error {
 	defer func() {
 		if conn.Conn().PgConn().TxStatus() != 'I' {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+			defer cancel()
 			_, _ = conn.Exec(ctx, "ROLLBACK")
 		}
 	}()

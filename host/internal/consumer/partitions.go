@@ -13,8 +13,9 @@ import (
 
 const (
 	// pollInterval bounds how late a record is seen whose append was not announced.
-	pollInterval = 500 * time.Millisecond
-	leaveTimeout = 2 * time.Second
+	pollInterval  = 500 * time.Millisecond
+	leaveTimeout  = 2 * time.Second
+	rejoinTimeout = 10 * time.Second
 )
 
 var (
@@ -95,7 +96,12 @@ func (m *member) join(ctx context.Context) error {
 	for partition := range m.busy {
 		request.Busy = append(request.Busy, partition)
 	}
-	ctx, cancel := context.WithTimeout(ctx, m.trigger.Lease.Std()/2)
+	// One that hangs must leave time for another. Once the lease is gone, haste would only keep a slow store from answering.
+	patience := m.trigger.Lease.Std() / 2
+	if len(m.has.Assignments) == 0 {
+		patience = max(patience, rejoinTimeout)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	sent := time.Now()
 	joined, err := m.tenant.Stream().Join(ctx, request)
