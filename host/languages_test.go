@@ -53,8 +53,9 @@ error invalid
 `
 
 // runScenario holds a guest in any language to the same behaviour. It returns the tenant, for checks
-// that only one language needs.
+// that only one language needs. Released guests must go on passing it, so a new feature gets a scenario of its own.
 func runScenario(t *testing.T, upload *plugins.Upload) *Tenant {
+	keepIfReleasing(t, upload)
 	spans := tracetest.NewSpanRecorder()
 	h := Start(t, host.Config{Backend: primitives.Config{TracerProvider: sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))}})
 	ctx, tenant := t.Context(), h.NewTenant(t)

@@ -63,9 +63,9 @@ func (s side) works(h held) {
 		}
 	}
 	Must(s.Deploy(ctx, shop("hello"))) // Its migrations would fail if they ran again.
-	contains(t, s.do(`auth/validate-session {"secret":"`+h.session+`"}`), "valid:true", "data:d")
-	contains(t, s.do(`auth/verify-key {"secret":"`+h.key+`"}`), "valid:true", "[read write]")
-	contains(t, s.do(`auth/consume-token {"purpose":"reset","secret":"`+h.once+`"}`), "consumed:true")
+	contains(t, s.do(`auth/validate-session {"secret":"`+h.Session+`"}`), "valid:true", "data:d")
+	contains(t, s.do(`auth/verify-key {"secret":"`+h.Key+`"}`), "valid:true", "[read write]")
+	contains(t, s.do(`auth/consume-token {"purpose":"reset","secret":"`+h.Once+`"}`), "consumed:true")
 	contains(t, s.do(`queue/enqueue {"queue":"q","dedup_id":"once"}`), "duplicate:true id:delayed")
 	contains(t, s.do(`queue/dequeue {"queue":"q"}`), "jobs:[]") // The lease still holds its concurrency key.
 	var order string
@@ -94,7 +94,7 @@ func TestATenantMovesToPostgresAndBack(t *testing.T) {
 	stranger := on(t, laptop, laptop.NewTenant(t).Name)
 	stranger.do(`kv/set {"key":"strangers-key","value":"v"}`, `queue/enqueue {"queue":"strangers-queue"}`)
 	file := source.export()
-	for _, secret := range []string{"hush-hush", "aHVzaC1odXNo", secrets.token, secrets.session, "strangers"} {
+	for _, secret := range []string{"hush-hush", "aHVzaC1odXNo", secrets.Token, secrets.Session, "strangers"} {
 		if bytes.Contains(file, []byte(secret)) {
 			t.Errorf("the archive has %q", secret)
 		}
@@ -113,7 +113,7 @@ func TestATenantMovesToPostgresAndBack(t *testing.T) {
 	if oldest := is[len(is)-1]; len(is) != len(was) || !oldest.At.Equal(was[len(was)-1].At) || oldest.Target["imported_from"] != "default" {
 		t.Errorf("the audit log %+v became %+v", was, is)
 	}
-	Must(server.With(secrets.token).Tenant("default").KV().Get(ctx, "n"))
+	Must(server.With(secrets.Token).Tenant("default").KV().Get(ctx, "n"))
 
 	// Between them the two stores have rows in every table, since only SQLite keeps the blobs' bytes.
 	back, notes := imported(t, laptop, moved.export(), tenants.ImportOptions{Name: "returned", SecretKeys: newKey})

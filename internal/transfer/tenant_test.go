@@ -106,7 +106,7 @@ var large = func() []byte {
 }()
 
 // held is what the tenant's users and programs hold.
-type held struct{ token, session, key, once string }
+type held struct{ Token, Session, Key, Once string }
 
 // fill gives a tenant something in every primitive.
 func (s side) fill() (h held) {
@@ -163,10 +163,10 @@ func (s side) fill() (h held) {
 	Eventually(s.t, "the outbox's row to fail", func() bool { return s.do(`outbox/status {}`)["failed"] == json.Number("1") })
 	s.do(`usage/read {}`)
 	return held{
-		token:   s.NewToken(tenants.RoleData).Secret,
-		session: s.do(`auth/create-session {"subject":"ann","data":"d"}`)["secret"].(string),
-		key:     s.do(`auth/create-key {"subject":"ann","name":"cli","scopes":["read","write"]}`)["secret"].(string),
-		once:    s.do(`auth/create-token {"purpose":"reset","payload":"p"}`)["secret"].(string),
+		Token:   s.NewToken(tenants.RoleData).Secret,
+		Session: s.do(`auth/create-session {"subject":"ann","data":"d"}`)["secret"].(string),
+		Key:     s.do(`auth/create-key {"subject":"ann","name":"cli","scopes":["read","write"]}`)["secret"].(string),
+		Once:    s.do(`auth/create-token {"purpose":"reset","payload":"p"}`)["secret"].(string),
 	}
 }
 
@@ -214,10 +214,12 @@ func drop(value any, fields ...string) any {
 	return value
 }
 
-// compare passes over what follows from the time of the read, and what the manual says is new.
+// varying are the fields that follow from the time of the read, and those that the manual says are new after a move.
+var varying = []string{"oldest_age", "idle", "reset", "cursor", "etag", "key_id", "columns"}
+
 func compare(t *testing.T, a, b side, reads []string, more ...string) {
 	t.Helper()
-	varying := append(more, "oldest_age", "idle", "reset", "cursor", "etag", "key_id", "columns")
+	varying := append(more, varying...)
 	for _, read := range reads {
 		if before, after := drop(a.do(read), varying...), drop(b.do(read), varying...); !reflect.DeepEqual(before, after) {
 			t.Errorf("%s was\n%.3000s\nand is\n%.3000s", read, fmt.Sprint(before), fmt.Sprint(after))
