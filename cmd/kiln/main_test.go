@@ -64,7 +64,7 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 // lines and no last newline. The encodings "unmarked" (UTF-16) and "latin-1" have no mark.
 func resave(ts *testscript.TestScript, _ bool, args []string) {
 	text := strings.ReplaceAll(strings.TrimSpace(ts.ReadFile(args[0])), "\n", "\r\n\r\n")
-	var as encoding.Encoding = unicode.UTF8BOM
+	as := unicode.UTF8BOM
 	if len(args) == 3 {
 		as, args = map[string]encoding.Encoding{
 			"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),

@@ -211,7 +211,7 @@ func TestTheCheckerKnowsEachViolation(t *testing.T) {
 		"accepted plain a; stored plain a 1 succeeded; answered plain a 1 7":     unclean,
 		"accepted kafka a; accepted kafka b; marked kafka a 2; marked kafka b 1": disordered,
 		"accepted http a; accepted http b; marked http a 1; marked http b 1":     disordered,
-		"broke plain a":                                                          unexpected,
+		"broke plain a": unexpected,
 	} {
 		var events []event
 		for line := range strings.SplitSeq(history, ";") {

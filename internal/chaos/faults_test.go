@@ -54,8 +54,12 @@ var (
 		{"connections cut", "postgres", func(c *cluster, _ blow) { c.toPostgres.cut() }},
 		{"cut before a commit", "postgres", func(c *cluster, b blow) { c.toPostgres.during(b.window(), func(k chunk) bool { return !k.within }) }},
 		{"cut after a commit", "postgres", func(c *cluster, b blow) { c.toPostgres.during(b.window(), func(k chunk) bool { return !k.ends }) }},
-		{"stalled before a commit", "postgres", func(c *cluster, b blow) { c.toPostgres.during(b.window(), b.stall(func(k chunk) bool { return !k.answer })) }},
-		{"stalled after a commit", "postgres", func(c *cluster, b blow) { c.toPostgres.during(b.window(), b.stall(func(k chunk) bool { return k.ends })) }},
+		{"stalled before a commit", "postgres", func(c *cluster, b blow) {
+			c.toPostgres.during(b.window(), b.stall(func(k chunk) bool { return !k.answer }))
+		}},
+		{"stalled after a commit", "postgres", func(c *cluster, b blow) {
+			c.toPostgres.during(b.window(), b.stall(func(k chunk) bool { return k.ends }))
+		}},
 		{"Valkey outage", "valkey", func(c *cluster, b blow) { outage(b, c.valkey.Stop, c.valkey.Start) }},
 		{"Kafka outage", "kafka", func(c *cluster, b blow) { c.toKafka[b.victim%len(c.toKafka)].fail(b) }},
 		{"MinIO outage", "minio", func(c *cluster, b blow) { c.toMinIO.fail(b) }},

@@ -79,7 +79,9 @@ func stepKeys(keys [2]cell, op keyOp, got keyResult) (bool, [2]cell) {
 
 var keysModel = porcupine.Model{
 	Init: func() any { return [2]cell{} },
-	Step: func(state, op, result any) (bool, any) { return stepKeys(state.([2]cell), op.(keyOp), result.(keyResult)) },
+	Step: func(state, op, result any) (bool, any) {
+		return stepKeys(state.([2]cell), op.(keyOp), result.(keyResult))
+	},
 }
 
 func readCell(ctx context.Context, tenant *primitives.Tenant, key int) cell {

@@ -35,7 +35,7 @@ type queueModel struct {
 	// dedups has the job that holds each dedup id.
 	dedups   map[string]string
 	receipts []queue.Job
-	settled map[string]queue.Outcome
+	settled  map[string]queue.Outcome
 	paused   bool
 	places   int
 }

@@ -31,7 +31,7 @@ func FuzzCGIOutputGivesOneResponseHoweverItIsWritten(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output []byte, size uint8) {
 		whole, err := printCGI(output, len(output)+1)
 		pieces, piecesErr := printCGI(output, int(size)+1)
-		if got, want := fmt.Sprint(pieces.status, pieces.header, pieces.bytes, piecesErr), fmt.Sprint(whole.status, whole.header, whole.bytes, err); got != want {
+		if got, want := fmt.Sprint(pieces.status, pieces.header, string(pieces.bytes), piecesErr), fmt.Sprint(whole.status, whole.header, string(whole.bytes), err); got != want {
 			t.Fatalf("in pieces it gives %s, and whole %s", got, want)
 		}
 		if err != nil {

@@ -18,15 +18,13 @@ import (
 
 // author writes a valid function from any bytes, in the shapes that the instrumenter treats specially. The
 // function has an i32 parameter, the i32 locals 1 and 2, and the i64 local 3. It counts a step in global 0 before
-// each branch and at its start, and traps at maxSteps.
+// each branch and at its start, and traps after 1,500.
 type author struct {
 	choices []byte
 	code    []byte
 	// open counts the labels that a branch can name, and steps the places that count one.
 	open, steps int
 }
-
-const maxSteps = 1500
 
 func (a *author) choose(among int) (choice int) {
 	if len(a.choices) > 0 {
@@ -35,8 +33,10 @@ func (a *author) choose(among int) (choice int) {
 	return choice % among
 }
 
-func (a *author) write(code string)       { a.code = append(a.code, code...) }
-func (a *author) indexed(op byte, n int)  { a.code = binary.AppendUvarint(append(a.code, op), uint64(n)) }
+func (a *author) write(code string) { a.code = append(a.code, code...) }
+func (a *author) indexed(op byte, n int) {
+	a.code = binary.AppendUvarint(append(a.code, op), uint64(n))
+}
 func (a *author) oneOf(choices ...string) { a.write(choices[a.choose(len(choices))]) }
 
 // small writes an i32.const or i64.const from -16 to 15.
@@ -44,7 +44,7 @@ func (a *author) small(op byte) { a.code = append(a.code, op, byte(a.choose(32)-
 
 func (a *author) step() {
 	a.steps++
-	a.write("\x23\x00\x41\x01\x6a\x24\x00\x23\x00\x41\xdc\x0b\x4b\x04\x40\x00\x0b") // 0xdc 0x0b is maxSteps.
+	a.write("\x23\x00\x41\x01\x6a\x24\x00\x23\x00\x41\xdc\x0b\x4b\x04\x40\x00\x0b") // 0xdc 0x0b is 1,500.
 }
 
 // value writes an expression of type i32.
