@@ -27,7 +27,7 @@ type Config struct {
 	// in this process with no limit on time or memory: set one, whose child calls [CompilerMain], before you
 	// take strangers' uploads.
 	Sandbox sandbox.Config
-	// Token is the operator's, for the API.
+	// Token is the operator's, for the API: at least 16 random characters.
 	Token string
 
 	// Listen is the gateway's address, 127.0.0.1:8080 by default. Port 0 picks a free one.
@@ -99,9 +99,11 @@ func (c Config) WithDefaults() Config {
 	return c
 }
 
+const shortestToken = 16
+
 func (c Config) check() error {
-	if c.Token == "" {
-		return errors.New("the host needs an operator's token")
+	if len(c.Token) < shortestToken {
+		return fmt.Errorf("the operator's token has %d characters, and needs at least %d so that it cannot be guessed", len(c.Token), shortestToken)
 	}
 	if c.TestClock && c.Backend.Store != "memory:" {
 		return errors.New("a test clock needs the store memory:, because it would expire real data")

@@ -27,7 +27,7 @@ import (
 )
 
 // Token is the operator's token of every test host.
-const Token = "test-token"
+const Token = "a-token-for-tests"
 
 // patience is how long a test waits for something that should happen. It is no measure of speed.
 const patience = 2 * time.Minute
