@@ -18,6 +18,7 @@ func AckStream(t *testing.T, store Store) {
 		"only idle entries are claimed":                    idleEntriesAreClaimed,
 		"trimmed pending entries are cleared and counted":  trimmedEntriesAreCounted,
 		"trimming by acknowledgement waits for all groups": trimWaitsForAllGroups,
+		"a trimmed pending entry holds no other back":      trimmedEntriesHoldNothing,
 		"a rewind stops at the group's creation":           rewindsStopAtCreation,
 		"a paused group gets no entries":                   pausedGroupsGetNoEntries,
 	})
@@ -120,6 +121,24 @@ func trimWaitsForAllGroups(t *trial) {
 	check(t.on(0).Stream().DeleteGroup(t.ctx, audit))
 	equal(t, "without that group", trim(), "d")
 	t.refused(failure(t.on(0).Stream().Trim(t.ctx, stream.TrimRequest{Stream: "s"})), fault.Invalid, "exactly one")
+}
+
+func trimmedEntriesHoldNothing(t *trial) {
+	t.newStream(stream.AckModel, 0)
+	t.produce("a", "b", "c", "d", "e")
+	got := t.deliver(billing, "one", 4)
+	t.acknowledge(billing, got[1], got[3])
+	trim := func(request stream.TrimRequest) string {
+		request.Stream = "s"
+		must(t.on(0).Stream().Trim(t.ctx, request))
+		return payloadsOf(t.readFrom(""))
+	}
+	equal(t, "by count", trim(stream.TrimRequest{Keep: 4}), "b c d e")
+	equal(t, "with a kept entry pending too", trim(stream.TrimRequest{Acked: true}), "c d e")
+	t.acknowledge(billing, got[2])
+	equal(t, "with only the trimmed one pending", trim(stream.TrimRequest{Acked: true}), "e")
+	equal(t, "lag", t.lag().Partitions, []stream.PartitionLag{{Lag: 2, Pending: 1}})
+	equal(t, "lost", t.claim("two", 0).Lost, 1)
 }
 
 func rewindsStopAtCreation(t *trial) {

@@ -155,7 +155,7 @@ type Delivered struct {
 // Backlog is what a group has yet to do.
 type Backlog struct {
 	Undelivered, Pending int64
-	// Acked is an id up to which the group has acknowledged everything.
+	// Acked is an id up to which the group has acknowledged every entry that is not trimmed.
 	Acked EntryID
 }
 

@@ -116,7 +116,8 @@ func (m *ackModel) Trim(t *rapid.T) {
 	if first -= int(request.Keep); request.Keep == 0 {
 		request.Acked = true
 		for _, g := range m.groups {
-			first = slices.Min(append(slices.Collect(maps.Keys(g.pending)), first, g.next))
+			kept := slices.DeleteFunc(slices.Collect(maps.Keys(g.pending)), func(entry int) bool { return entry < m.kept })
+			first = slices.Min(append(kept, first, g.next))
 		}
 	}
 	trimmed := max(first-m.kept, 0)

@@ -184,15 +184,24 @@ var countScript = goredis.NewScript(`
 	until #page < 100 or count >= 10000
 	return count`)
 
+// oldestPendingScript passes over pending entries that were trimmed. It answers "" if there is no other.
+var oldestPendingScript = goredis.NewScript(`
+	local first = redis.call('XRANGE', KEYS[1], '-', '+', 'COUNT', 1)[1]
+	local oldest = first and redis.call('XPENDING', KEYS[1], ARGV[1], first[1], '+', 1)[1]
+	return oldest and oldest[1] or ''`)
+
 // Backlog implements [driver.AckLog]. After a reset Redis may not know a group's lag, which is then
 // counted, as far as 10,000.
 func (c *Client) Backlog(ctx context.Context, stream *driver.Stream, group *driver.Group) (backlog driver.Backlog, err error) {
 	err = c.asGroup(ctx, stream, group, func(name string) error {
-		var pending *goredis.XPendingCmd
+		var pending *goredis.Cmd
 		var groups *goredis.XInfoGroupsCmd
 		var length *goredis.IntCmd
 		_, err := c.db.TxPipelined(ctx, func(p goredis.Pipeliner) error {
-			pending, groups, length = p.XPending(ctx, stream.Remote, name), p.XInfoGroups(ctx, stream.Remote), p.XLen(ctx, stream.Remote)
+			// This one answers NOGROUP if the group is lost.
+			p.XPending(ctx, stream.Remote, name)
+			pending = oldestPendingScript.Eval(ctx, p, []string{stream.Remote}, name)
+			groups, length = p.XInfoGroups(ctx, stream.Remote), p.XLen(ctx, stream.Remote)
 			return nil
 		})
 		for _, info := range groups.Val() {
@@ -201,7 +210,7 @@ func (c *Client) Backlog(ctx context.Context, stream *driver.Stream, group *driv
 			}
 			backlog = driver.Backlog{Undelivered: min(info.Lag, length.Val()), Pending: info.Pending}
 			backlog.Acked, _ = driver.ParseEntryID(info.LastDeliveredID)
-			if oldest, ok := driver.ParseEntryID(pending.Val().Lower); ok {
+			if oldest, ok := driver.ParseEntryID(pending.Val().(string)); ok {
 				backlog.Acked = oldest.Previous()
 			}
 			if info.Lag < 0 {

@@ -218,11 +218,13 @@ func (l AckLog) Backlog(ctx context.Context, stream *driver.Stream, group *drive
 	err = l.change(ctx, stream, group, func(tx driver.GroupTx, place *driver.Place) error {
 		next := max(place.Next, offsetAfter(group.Start))
 		backlog = driver.Backlog{Undelivered: max(extent.End-max(next, extent.First), 0), Acked: EntryAt(next - 1)}
-		oldest, err := tx.ListPending(ctx, driver.PendingFilter{Limit: 1})
-		if err == nil && len(oldest) > 0 {
+		oldest, err := tx.ListPending(ctx, driver.PendingFilter{After: EntryAt(extent.First - 1), Limit: 1})
+		if err != nil {
+			return err
+		} else if len(oldest) > 0 {
 			backlog.Acked = oldest[0].Entry.Previous()
-			backlog.Pending, err = tx.CountPending(ctx)
 		}
+		backlog.Pending, err = tx.CountPending(ctx)
 		return err
 	})
 	return backlog, err
