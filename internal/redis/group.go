@@ -187,8 +187,9 @@ var countScript = goredis.NewScript(`
 // oldestPendingScript passes over pending entries that were trimmed. It answers "" if there is no other.
 var oldestPendingScript = goredis.NewScript(`
 	local first = redis.call('XRANGE', KEYS[1], '-', '+', 'COUNT', 1)[1]
-	local oldest = first and redis.call('XPENDING', KEYS[1], ARGV[1], first[1], '+', 1)[1]
-	return oldest and oldest[1] or ''`)
+	local kept = redis.pcall('XPENDING', KEYS[1], ARGV[1], first and first[1] or '+', '+', 1)
+	if kept.err then return kept end
+	return kept[1] and kept[1][1] or ''`)
 
 // Backlog implements [driver.AckLog]. After a reset Redis may not know a group's lag, which is then
 // counted, as far as 10,000.
@@ -198,8 +199,6 @@ func (c *Client) Backlog(ctx context.Context, stream *driver.Stream, group *driv
 		var groups *goredis.XInfoGroupsCmd
 		var length *goredis.IntCmd
 		_, err := c.db.TxPipelined(ctx, func(p goredis.Pipeliner) error {
-			// This one answers NOGROUP if the group is lost.
-			p.XPending(ctx, stream.Remote, name)
 			pending = oldestPendingScript.Eval(ctx, p, []string{stream.Remote}, name)
 			groups, length = p.XInfoGroups(ctx, stream.Remote), p.XLen(ctx, stream.Remote)
 			return nil

@@ -54,6 +54,25 @@ func TestAGroupIsMadeAgainAfterRedisRestartsEmpty(t *testing.T) {
 	}
 }
 
+func TestLagMakesALostGroupAgain(t *testing.T) {
+	var log bytes.Buffer
+	ctx, server := t.Context(), testenv.Valkey(t)
+	streams, other := open(t, server, slog.New(slog.NewTextHandler(&log, nil))), goredis.NewClient(hosttest.Must(goredis.ParseURL(server.URL())))
+	defer other.Close()
+	hosttest.Must(streams.Create(ctx, stream.CreateRequest{Stream: "s", Model: stream.AckModel}))
+	hosttest.Must(streams.CreateGroup(ctx, stream.CreateGroupRequest{GroupName: group}))
+	for entries := range 2 {
+		hosttest.Must(other.FlushAll(ctx).Result())
+		for range entries {
+			hosttest.Must(streams.Append(ctx, stream.AppendRequest{Stream: "s", Records: []stream.NewRecord{{Payload: []byte("a")}}}))
+		}
+		lag := hosttest.Must(streams.Lag(ctx, stream.LagRequest{Stream: "s"})).Groups[0].Lag
+		if lag != int64(entries) || strings.Count(log.String(), "made again") != entries+1 {
+			t.Errorf("with %d entries: a lag of %d and the log %s", entries, lag, &log)
+		}
+	}
+}
+
 func TestABoundStreamHasOtherProducersEntries(t *testing.T) {
 	ctx, server := t.Context(), testenv.Valkey(t)
 	streams, other := open(t, server, nil), goredis.NewClient(hosttest.Must(goredis.ParseURL(server.URL())))
