@@ -25,10 +25,12 @@ type Roster struct {
 	syncing  chan struct{}
 	revision int64
 
-	mu      sync.RWMutex
-	byName  map[string]*tenants.Tenant
-	domains map[string]string
-	forget  func(tenant string)
+	// mu guards the fields below.
+	mu       sync.RWMutex
+	byName   map[string]*tenants.Tenant
+	domains  map[string]string
+	forget   func(tenant string)
+	onChange []func(tenant string)
 }
 
 // unknown stands for a tenant that this host has yet to hear of.
@@ -58,6 +60,14 @@ func (r *Roster) OnDeleted(forget func(tenant string)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.forget = forget
+}
+
+// OnChange adds a callback that runs after a tenant's state or settings have changed in the roster. It must
+// not wait for the store.
+func (r *Roster) OnChange(callback func(tenant string)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.onChange = append(r.onChange, callback)
 }
 
 // All returns every tenant that has not been deleted.
@@ -107,6 +117,13 @@ func (r *Roster) apply(tenant *tenants.Tenant) {
 	if old != nil && forget != nil && (tenant.State == tenants.Deleted || !tenant.CreatedAt.Equal(old.CreatedAt)) {
 		forget(tenant.Name)
 	}
+	for _, callback := range r.replace(old, tenant) {
+		callback(tenant.Name)
+	}
+}
+
+// replace puts a tenant in the place of its earlier self, and returns who wants to hear of that.
+func (r *Roster) replace(old, tenant *tenants.Tenant) []func(tenant string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if old != nil {
@@ -120,6 +137,7 @@ func (r *Roster) apply(tenant *tenants.Tenant) {
 	for domain := range tenant.Domains {
 		r.domains[domain] = tenant.Name
 	}
+	return r.onChange
 }
 
 // Run follows other hosts' changes until ctx ends.
