@@ -88,6 +88,8 @@ type DatabaseConn interface {
 	Query(ctx context.Context, statement string, args []any) (DatabaseCursor, error)
 	// Script runs any number of statements in a transaction, which none of them can end.
 	Script(ctx context.Context, script string) error
+	// Size returns the bytes that the tenant's data takes up. It needs no transaction, and waits for no writer.
+	Size(ctx context.Context) (int64, error)
 	// Reset rolls back, and drops every lock, cursor and setting. After an error, only Close is left.
 	Reset(ctx context.Context) error
 	// Close also ends whatever the database is still doing for the connection.

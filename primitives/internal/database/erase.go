@@ -39,14 +39,16 @@ func (d *Databases) Erase(ctx context.Context, tenant string, limit int) (erased
 
 // without runs fn while no connection to a database is open.
 func (p *pool) without(ctx context.Context, at driver.Location, fn func() error) error {
-	lent := p.join(at, 1).lent
+	line := p.join(at, 1)
 	defer p.join(at, -1)
-	for range cap(lent) {
-		select {
-		case lent <- struct{}{}:
-			defer func() { <-lent }()
-		case <-ctx.Done():
-			return ctx.Err()
+	for _, tokens := range []chan struct{}{line.lent, line.measuring} {
+		for range cap(tokens) {
+			select {
+			case tokens <- struct{}{}:
+				defer func() { <-tokens }()
+			case <-ctx.Done():
+				return ctx.Err()
+			}
 		}
 	}
 	for conn, ok := p.takeIdle(at); ok; conn, ok = p.takeIdle(at) {

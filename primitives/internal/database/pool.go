@@ -34,8 +34,10 @@ type pool struct {
 
 // line exists while anyone has or awaits a connection to its database.
 type line struct {
-	lent  chan struct{}
-	users int
+	lent chan struct{}
+	// measuring has a token while the database's size is being read, on a connection that is not in lent.
+	measuring chan struct{}
+	users     int
 }
 
 type idleConn struct {
@@ -95,7 +97,7 @@ func (p *pool) join(at driver.Location, users int) *line {
 	defer p.mu.Unlock()
 	l := p.lines[at]
 	if l == nil {
-		l = &line{lent: make(chan struct{}, p.limits.Connections)}
+		l = &line{lent: make(chan struct{}, p.limits.Connections), measuring: make(chan struct{}, 1)}
 		p.lines[at] = l
 	}
 	if l.users += users; l.users == 0 {
