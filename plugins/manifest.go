@@ -41,6 +41,9 @@ type Manifest struct {
 	Schedules     []Schedule     `toml:"schedule" json:"schedule,omitempty"`
 	Streams       []Stream       `toml:"stream" json:"stream,omitempty"`
 	Subscriptions []Subscription `toml:"subscribe" json:"subscribe,omitempty"`
+
+	// jobIndex has the position in Jobs of each queue. It is nil when there are few.
+	jobIndex map[string]int
 }
 
 // Limits bound each call.
@@ -71,16 +74,6 @@ type Job struct {
 type Backoff struct {
 	Initial wire.Duration `toml:"initial" json:"initial,omitempty"`
 	Max     wire.Duration `toml:"max" json:"max,omitempty"`
-}
-
-// Job returns the trigger for a queue, or nil.
-func (m *Manifest) Job(queue string) *Job {
-	for i := range m.Jobs {
-		if m.Jobs[i].Queue == queue {
-			return &m.Jobs[i]
-		}
-	}
-	return nil
 }
 
 // Size is a number of bytes, written as "128MiB" or "1GB".

@@ -45,6 +45,7 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	for i := range m.Streams {
 		m.Streams[i].setDefaults(&m)
 	}
+	m.indexJobs()
 	if err := m.check(); err != nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ func lookUp(key toml.Key) (table, value reflect.Type) {
 	for _, part := range key {
 		value = nil
 		for field := range table.Fields() {
-			if field.Tag.Get("toml") == part {
+			if field.IsExported() && field.Tag.Get("toml") == part {
 				value = field.Type
 			}
 		}
@@ -98,7 +99,9 @@ func keysBeside(key toml.Key) []string {
 	table, _ := lookUp(key)
 	var keys []string
 	for field := range table.Fields() {
-		keys = append(keys, field.Tag.Get("toml"))
+		if field.IsExported() {
+			keys = append(keys, field.Tag.Get("toml"))
+		}
 	}
 	return keys
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/permits"
 	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/plugins"
@@ -46,8 +47,8 @@ type Catalog struct {
 	control *control.Plane
 	book    *quota.Book
 	keep    int
-	// compiling has a channel for each tenant, which holds a token during a preparation.
-	compiling sync.Map
+	// compiling has a tenant's one permit taken during each of its preparations.
+	compiling *permits.Pool
 	engine    *runtime.Engine
 	ceilings  Ceilings
 	prepare   func(context.Context, string, plugins.Version) error
@@ -61,15 +62,22 @@ type Catalog struct {
 	syncing  chan struct{}
 	revision int64
 
-	mu        sync.RWMutex
-	plugins   map[name]*entry
+	// mu guards the fields below, and the entries.
+	mu sync.RWMutex
+	// plugins has those that serve or are about to. A deleted one has no entry.
+	plugins map[name]*entry
+	// consumers has the version that handles each queue, and readers the one that consumes each stream's group.
 	consumers map[name]*Version
+	readers   map[group]*Version
 	onQueue   func(tenant, queue string)
 	onSwitch  []func(tenant, plugin string)
 }
 
 // name is a tenant's plugin or queue.
 type name struct{ tenant, name string }
+
+// group is a group of a tenant's stream.
+type group struct{ tenant, stream, name string }
 
 type entry struct {
 	plugin  name
@@ -85,7 +93,7 @@ func Open(ctx context.Context, config Config) (*Catalog, error) {
 		control: config.Control, book: config.Book, keep: config.KeepVersions, engine: config.Engine,
 		ceilings: config.Ceilings, prepare: config.Prepare, logger: config.Logger,
 		syncing: make(chan struct{}, 1), plugins: map[name]*entry{}, consumers: map[name]*Version{},
-		onQueue: func(string, string) {},
+		readers: map[group]*Version{}, compiling: permits.New(1), onQueue: func(string, string) {},
 	}
 	c.ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err := c.sync(ctx, false); err != nil {
@@ -239,7 +247,18 @@ func (c *Catalog) promote(e *entry, next *Version) {
 			delete(c.consumers, queue)
 		}
 	}
+	for _, group := range groups(old) {
+		if c.readers[group] == old {
+			delete(c.readers, group)
+		}
+	}
 	e.serving = next.hold()
+	if next == nil {
+		delete(c.plugins, e.plugin)
+	}
+	for _, group := range groups(next) {
+		c.readers[group] = next
+	}
 	for _, queue := range queues(next) {
 		c.consumers[queue] = next
 	}
@@ -262,13 +281,27 @@ func queues(v *Version) (names []name) {
 	return names
 }
 
+func groups(v *Version) (all []group) {
+	if v != nil {
+		for _, trigger := range v.Manifest.Streams {
+			all = append(all, group{v.Tenant, trigger.Name, trigger.Group})
+		}
+	}
+	return all
+}
+
 // settle returns once this host serves what the store says of a plugin.
 func (c *Catalog) settle(ctx context.Context, tenant, plugin string) error {
 	if err := c.sync(ctx, true); err != nil {
 		return err
 	}
 	c.mu.RLock()
-	switched := c.plugins[name{tenant, plugin}].switched
+	e := c.plugins[name{tenant, plugin}]
+	if e == nil { // The plugin is deleted, and the sync has stopped it from serving.
+		c.mu.RUnlock()
+		return nil
+	}
+	switched := e.switched
 	c.mu.RUnlock()
 	select {
 	case <-switched:

@@ -169,10 +169,10 @@ func (c *Catalog) checkGroups(v *Version) error {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	for _, trigger := range v.Manifest.Streams {
-		for other, e := range c.plugins {
-			if other.tenant == v.Tenant && other.name != v.Plugin && e.serving != nil && e.serving.Manifest.Stream(trigger.GroupName()) != nil {
-				return refuse(fault.Precondition, "group %q of stream %q is consumed by plugin %q; use another group", trigger.Group, trigger.Name, other.name)
-			}
+		other := c.readers[group{v.Tenant, trigger.Name, trigger.Group}]
+		if other != nil && other.Plugin != v.Plugin {
+			return refuse(fault.Precondition, "group %q of stream %q is consumed by plugin %q; use another group",
+				trigger.Group, trigger.Name, other.Plugin)
 		}
 	}
 	return nil
@@ -199,24 +199,31 @@ func checkHandlers(m *plugins.Manifest, program *runtime.Program) error {
 		return refuse(fault.Invalid, "there is an [[http]] route, but %s has no HTTP handler; "+
 			"register one during initialisation (kiln.HandleHTTP in Go's init, plugin! in Rust, kiln_setup in C), or remove the route", m.Module)
 	}
-	var refusals []error
-	need := func(noun, name string, handled []string, register, table string) {
-		if !slices.Contains(handled, name) {
-			refusals = append(refusals, refuse(fault.Invalid, "%s %q has no handler: %s handles [%.500s]; "+
-				"register one during initialisation (kiln.%s(%[2]q, …) in Go's init, plugin! in Rust, kiln_setup in C), or correct the [[%[6]s]]",
-				noun, name, m.Module, strings.Join(handled, ", "), register, table))
-		}
-	}
+	var queues, topics, streams []string
 	for _, job := range m.Jobs {
-		need("queue", job.Queue, registered.Queues, "HandleJob", "job")
+		queues = append(queues, job.Queue)
 	}
 	for _, trigger := range m.Subscriptions {
-		need("topic", trigger.Topic, registered.Topics, "HandleMessage", "subscribe")
+		topics = append(topics, trigger.Topic)
 	}
 	for _, trigger := range m.Streams {
-		need("stream", trigger.Name, registered.Streams, "HandleStream", "stream")
+		streams = append(streams, trigger.Name)
 	}
-	return cmp.Or(refusals...)
+	need := func(noun string, names, handled []string, register, table string) error {
+		sorted := slices.Sorted(slices.Values(handled))
+		for _, name := range names {
+			if _, found := slices.BinarySearch(sorted, name); !found {
+				return refuse(fault.Invalid, "%s %q has no handler: %s handles [%.500s]; register one during initialisation "+
+					"(kiln.%s(%[2]q, …) in Go's init, plugin! in Rust, kiln_setup in C), or correct the [[%[6]s]]",
+					noun, name, m.Module, strings.Join(handled, ", "), register, table)
+			}
+		}
+		return nil
+	}
+	return cmp.Or(
+		need("queue", queues, registered.Queues, "HandleJob", "job"),
+		need("topic", topics, registered.Topics, "HandleMessage", "subscribe"),
+		need("stream", streams, registered.Streams, "HandleStream", "stream"))
 }
 
 // checkScriptHandlers is checkHandlers for a script, whose one handler of a kind takes every name.

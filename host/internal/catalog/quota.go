@@ -51,14 +51,12 @@ func (c *Catalog) admitUpload(ctx context.Context, tenant string, upload *plugin
 // inTurn prepares new code. A tenant prepares one version at a time, so it never has more than one place
 // in the line for the compilers.
 func (c *Catalog) inTurn(ctx context.Context, v *Version) error {
-	found, _ := c.compiling.LoadOrStore(v.Tenant, make(chan struct{}, 1))
-	select {
-	case found.(chan struct{}) <- struct{}{}:
-		defer func() { <-found.(chan struct{}) }()
-	case <-ctx.Done():
-		return ctx.Err()
+	release, err := c.compiling.Take(ctx, v.Tenant)
+	if err != nil {
+		return err
 	}
-	_, err := v.Program(ctx)
+	defer release()
+	_, err = v.Program(ctx)
 	if err == nil && v.canary != nil {
 		_, err = v.canary.Program(ctx)
 	}
