@@ -84,7 +84,6 @@ func (h *Host) open(ctx context.Context) (err error) {
 		config.Backend.Clock, config.Sandbox.Clock = h.clock.now, h.clock.now
 	}
 	config.Backend.PublicURL = h.GatewayURL()
-	config.Backend.Quota = func(tenant string, jobs, bytes int) error { return h.book.Of(tenant).AdmitData(jobs, bytes) }
 	if h.backend, err = primitives.Open(ctx, config.Backend); err != nil {
 		return err
 	}
@@ -97,6 +96,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 	h.book = quota.NewBook(h.backend, h.control, config.Logger)
 	h.closers = append(h.closers, h.book.Close)
+	h.backend.EnforceQuotas(h.book.Reserve)
 	if err := h.openEdge(ctx); err != nil {
 		return err
 	}

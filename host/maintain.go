@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -22,7 +23,7 @@ func (h *Host) maintain(ctx context.Context) (report tenants.Maintenance) {
 	report.Sweeps = append(report.Sweeps, tenants.Sweep{Name: "logs", Reclaimed: pruned, Error: fault.From(err)})
 	pruned, err = h.book.PruneActivity(ctx)
 	report.Sweeps = append(report.Sweeps, tenants.Sweep{Name: "activity", Reclaimed: pruned, Error: fault.From(err)})
-	if err := h.book.MeasureStorage(ctx); err != nil {
+	if err := errors.Join(h.book.MeasureStorage(ctx), h.book.MeasureNativeUploads(ctx)); err != nil {
 		report.Sweeps = append(report.Sweeps, tenants.Sweep{Name: "usage", Error: fault.From(err)})
 	}
 	report.More = data.More

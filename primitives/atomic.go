@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/commit"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -42,9 +43,14 @@ func (t *Tenant) Atomic(ctx context.Context, work func(*Tenant) error) error {
 	if t.scope.Refusal != nil {
 		return t.scope.Refusal
 	}
-	return t.backend.atomic.Run(ctx, t.scope.Tenant, func(stage *commit.Stage) error {
-		return work(&Tenant{backend: t.backend, scope: t.scope, stage: stage})
+	staging := t.scope
+	staging.Staged = new(scope.Staged)
+	err := t.backend.atomic.Run(ctx, t.scope.Tenant, func(stage *commit.Stage) error {
+		staging.Staged.End(false) // If there was an earlier run, it did not commit.
+		return work(&Tenant{backend: t.backend, scope: staging, stage: stage})
 	})
+	staging.Staged.End(admission.MayBeStored(err))
+	return err
 }
 
 // AfterCommit runs an effect, which counts as a write of so many bytes, if and when the tenant's

@@ -17,6 +17,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/commit"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/postgres"
@@ -102,7 +103,7 @@ type Backend struct {
 	logger *slog.Logger
 	tracer trace.Tracer
 	env    scope.Env
-	quota  func(string, int, int) error
+	quotas admission.Quotas
 	failed func(string, fault.Code)
 
 	queues    *queue.Service
@@ -149,13 +150,14 @@ func Open(ctx context.Context, config Config) (*Backend, error) {
 		return nil, err
 	}
 	b := &Backend{
-		store: store, limits: config.Limits, logger: config.Logger, quota: config.Quota,
+		store: store, limits: config.Limits, logger: config.Logger,
 		tracer: config.TracerProvider.Tracer("github.com/kilnhost/kiln/primitives"),
 		queues: queue.NewService(store, config.Limits.Queue, config.PollInterval, config.Logger),
 	}
 	if err := b.openServices(ctx, config); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
+	b.EnforceQuotas(quotasOf(config.Quota))
 	return b, nil
 }
 
@@ -203,11 +205,12 @@ type Services struct {
 	Schedule *schedule.Service
 	PubSub   *pubsub.Service
 	SQL      *sqldb.Service
+	Stream   *stream.Service
 }
 
 // Services returns the backend's services.
 func (b *Backend) Services() Services {
-	return Services{Blob: b.blob, Config: b.config, Schedule: b.schedule, PubSub: b.pubsub, SQL: b.sql}
+	return Services{Blob: b.blob, Config: b.config, Schedule: b.schedule, PubSub: b.pubsub, SQL: b.sql, Stream: b.streams}
 }
 
 func openStore(ctx context.Context, config Config) (driver.Store, error) {

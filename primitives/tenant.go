@@ -37,7 +37,7 @@ func (t *Tenant) store() driver.Store {
 // every call of its handles fails with fault.Invalid.
 func (b *Backend) Tenant(name string) *Tenant {
 	return &Tenant{backend: b, scope: scope.Scope{
-		Tenant: name, Refusal: tenants.CheckName("tenant", name), Tracer: b.tracer, Logger: b.logger, Quota: b.quota, Failed: b.failed,
+		Tenant: name, Refusal: tenants.CheckName("tenant", name), Tracer: b.tracer, Logger: b.logger, Quotas: b.quotas, Failed: b.failed,
 	}}
 }
 

@@ -33,7 +33,9 @@ type Quota struct {
 	Timeout           wire.Duration `json:"timeout" doc:"The longest timeout that a manifest may ask for."`
 	HostCallsPerCall  int64         `json:"host_calls_per_call" doc:"How many host functions one call may use."`
 	QueueDepth        int64         `json:"queue_depth" doc:"Jobs that have not finished, in all its queues."`
-	StoredBytes       int64         `json:"stored_bytes" doc:"Keys, jobs, blobs, streams and plugins together."`
+	Queues            int64         `json:"queues" doc:"Queues that have an unfinished or dead job, a policy, a plugin or a pause."`
+	StreamPartitions  int64         `json:"stream_partitions" doc:"Partitions, in all its streams. An ack-stream has one."`
+	StoredBytes       int64         `json:"stored_bytes" doc:"All its data and plugins, wherever they are kept, with 128 bytes for each row."`
 	LogBytesPerSecond int64         `json:"log_bytes_per_second" doc:"What its guests may log on one host."`
 	Plugins           int64         `json:"plugins"`
 	CompilePerHour    wire.Duration `json:"compile_per_hour" doc:"How long its uploads may take to compile in one hour of the clock."`
@@ -54,7 +56,8 @@ func DefaultSettings() Settings {
 		Quota: Quota{
 			RequestsPerSecond: 2000, JobsPerSecond: 5000, ConcurrentCalls: 256, CPUPerCall: wire.Duration(5 * time.Minute),
 			CPUPerHour: wire.Duration(4 * time.Hour), MemoryBytes: 512 << 20, Timeout: wire.Duration(time.Hour), HostCallsPerCall: 100_000,
-			QueueDepth: 1_000_000, StoredBytes: 10 << 30, LogBytesPerSecond: 1 << 20, Plugins: 100, CompilePerHour: wire.Duration(20 * time.Minute),
+			QueueDepth: 1_000_000, Queues: 10_000, StreamPartitions: 1000, StoredBytes: 10 << 30,
+			LogBytesPerSecond: 1 << 20, Plugins: 100, CompilePerHour: wire.Duration(20 * time.Minute),
 		},
 		Policy: Policy{Grants: []string{"*"}, AllowHosts: []string{"*"}, AllowPrivate: []string{}, Extensions: []string{}},
 	}

@@ -33,7 +33,7 @@ func TestExportImportBackupAndRestore(t *testing.T) {
 	kiln("", "export a.kiln", 0, "Exported tenant default:", "key 1", "stderr: Exporting: 0.0 MiB")
 	kiln("", "import a.kiln", 1, "has data", "--tenant")
 	kiln("", "import a.kiln --tenant copy --secret-key-file .kiln/kiln.db.key", 0, "Imported tenant copy:", "(100%)")
-	piped := kiln("", "export - --tenant copy --without secrets", 0, "kiln-archive 1\n", "Note: The export was made without secrets.")
+	piped := kiln("", "export - --tenant copy --without secrets", 0, "kiln-archive 2\n", "Note: The export was made without secrets.")
 	kiln(piped, "import - --tenant piped --json", 0, `{"name":"piped","counts":{`)
 	kiln("", "kv get k --tenant piped", 0, "v\n")
 	kiln("", "export x --without wheels", 1, "use settings, secrets or sql")

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"reflect"
@@ -34,8 +35,8 @@ func TestTheFormatChangesOnlyWithItsVersion(t *testing.T) {
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		lines = append(lines, fields(kind, reflect.TypeOf(kinds[kind]))...)
 	}
-	want, err := os.ReadFile("testdata/format-1.txt")
-	if got := strings.Join(lines, ""); err != nil || Version != 1 || got != string(want) {
+	want, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.txt", Version))
+	if got := strings.Join(lines, ""); err != nil || got != string(want) {
 		t.Errorf("raise Version, go on reading the old one, and record the new (%v):\n%s", err, got)
 	}
 }

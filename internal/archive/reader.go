@@ -24,6 +24,8 @@ const maxNotes, maxNoteRunes = 200, 2000
 
 // Reader reads an archive that nobody has checked. Its errors are *fault.Error, and name the cause.
 type Reader struct {
+	// Format is the [Version] that the archive was written in.
+	Format int
 	Tenant Tenant
 	// Report has what has been read so far.
 	Report tenants.ArchiveReport
@@ -53,7 +55,9 @@ func NewReader(from io.Reader, most int) (*Reader, error) {
 		return nil, err
 	}
 	r.digest.Write(r.line)
-	switch version, err := strconv.Atoi(string(r.line[len(magic) : len(r.line)-1])); {
+	version, err := strconv.Atoi(string(r.line[len(magic) : len(r.line)-1]))
+	r.Format = version
+	switch {
 	case err != nil || version < 1:
 		return nil, r.damaged("it names no version; its line ends may have been changed")
 	case version > Version:

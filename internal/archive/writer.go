@@ -18,7 +18,7 @@ import (
 )
 
 // Version is the format that is written, and the newest that is read.
-const Version = 1
+const Version = 2
 
 const (
 	magic = "kiln-archive "

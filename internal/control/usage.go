@@ -25,8 +25,17 @@ type UsageStore interface {
 	Usage(ctx context.Context, filter UsageFilter) ([]tenants.Usage, error)
 	// QueueDepth counts a tenant's unfinished jobs.
 	QueueDepth(ctx context.Context, tenant string) (int64, error)
-	// StoredBytes adds up a tenant's keys, jobs, blobs, records, settings, credentials and files.
+	// QueuesInUse returns each of a tenant's queues, and each that a policy's on_dead names. A name may come twice.
+	QueuesInUse(ctx context.Context, tenant string) ([]QueueUse, error)
+	// StoredBytes adds up a tenant's rows in the store, with admission.RowBytes for each, and its blobs wherever they are.
 	StoredBytes(ctx context.Context, tenant string) (int64, error)
+}
+
+// QueueUse says whether a queue counts against its tenant's quota.
+type QueueUse struct {
+	Name string
+	// InUse is set if the queue has an unfinished or dead job, a policy, a plugin or a pause, or gets notices.
+	InUse bool
 }
 
 // UsageReport is what one run of a host has counted since its last report.
@@ -57,6 +66,11 @@ func (p *Plane) ReportUsage(ctx context.Context, report UsageReport, hour time.T
 // QueueDepth counts a tenant's unfinished jobs.
 func (p *Plane) QueueDepth(ctx context.Context, tenant string) (int64, error) {
 	return p.store.QueueDepth(ctx, tenant)
+}
+
+// QueuesInUse lists a tenant's queues.
+func (p *Plane) QueuesInUse(ctx context.Context, tenant string) ([]QueueUse, error) {
+	return p.store.QueuesInUse(ctx, tenant)
 }
 
 // StoredBytes measures a tenant's data, which takes a scan of it.

@@ -34,6 +34,10 @@ type Blob interface {
 	CondemnContents(ctx context.Context, places []string, limit int, retry time.Duration) ([]Content, error)
 	// ForgetContents drops condemned contents, whose bytes have been deleted.
 	ForgetContents(ctx context.Context, contents []Content) error
+	// NativeUploads returns the IDs of a tenant's loose contents that begin with [NativePrefix], in order.
+	NativeUploads(ctx context.Context, tenant string) ([]string, error)
+	// TenantsWithNativeUploads returns the tenants that have such contents.
+	TenantsWithNativeUploads(ctx context.Context) ([]string, error)
 
 	// WriteChunk stores the bytes of a content that start at an offset.
 	WriteChunk(ctx context.Context, content Content, offset int64, data []byte) error
@@ -45,6 +49,9 @@ type Blob interface {
 
 // PlaceStore is the place of contents that are chunks in the store.
 const PlaceStore = "store"
+
+// NativePrefix begins the ID of a content that a client sends straight to a [Provider]. No object points at one.
+const NativePrefix = "native-"
 
 // Content names bytes that never change.
 type Content struct {
@@ -110,6 +117,15 @@ type Provider interface {
 	Size(ctx context.Context, content Content) (int64, error)
 	// Copy copies a content of at most [MaxProviderCopy] bytes, without moving it through the host.
 	Copy(ctx context.Context, from, to Content) error
+	// List returns those of a tenant's finished contents whose IDs begin with a prefix.
+	List(ctx context.Context, tenant, prefix string) ([]ListedContent, error)
+}
+
+// ListedContent is a content that a [Provider] has.
+type ListedContent struct {
+	Content
+	Size       int64
+	ModifiedAt time.Time
 }
 
 // MaxProviderCopy is the most that S3 takes in one PUT or copy.

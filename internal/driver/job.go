@@ -122,11 +122,13 @@ type Cancellation struct {
 type Envelope struct {
 	Metadata map[string]string `json:"metadata,omitempty"`
 	Trace    map[string]string `json:"trace,omitempty"`
+	// Notices is 1 in the notice of a dead job, 2 in the notice of that notice, and so on.
+	Notices int `json:"notices,omitempty"`
 }
 
 // Encode returns the stored form, which is nil for an empty envelope.
 func (e Envelope) Encode() []byte {
-	if len(e.Metadata)+len(e.Trace) == 0 {
+	if len(e.Metadata)+len(e.Trace)+e.Notices == 0 {
 		return nil
 	}
 	encoded, _ := json.Marshal(e) // Strings always encode.

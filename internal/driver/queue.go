@@ -40,6 +40,8 @@ type Queue interface {
 
 	// ListQueues returns the first queues with names past after, in order.
 	ListQueues(ctx context.Context, tenant, after string, limit int) ([]QueueConfig, error)
+	// HasQueue reports whether ListQueues would return the queue.
+	HasQueue(ctx context.Context, queue QueueName) (bool, error)
 	// SetPaused makes the queue if it is absent.
 	SetPaused(ctx context.Context, queue QueueName, paused bool) error
 	// SetPolicy makes the queue if it is absent.

@@ -45,6 +45,8 @@ type BudgetChange struct {
 	Sliding               bool // a sliding window, whose Capacity is its Limit, and not a token bucket
 	Limit, Capacity, Cost int64
 	Period                time.Duration
+	// OnlyIfStored says that the change may not make a row.
+	OnlyIfStored bool
 }
 
 // BudgetResult is what came of a [BudgetChange].
@@ -52,4 +54,6 @@ type BudgetResult struct {
 	Allowed            bool
 	Granted, Remaining int64
 	RetryAfter, Reset  time.Duration
+	// Absent says that nothing was decided, because the change has OnlyIfStored and the budget has no row.
+	Absent bool
 }

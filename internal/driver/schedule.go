@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -68,6 +69,12 @@ type ScheduleRow struct {
 	Failures  int
 	Error     string
 }
+
+// ScheduleWaits begins the Error of a schedule whose jobs do not fit in its tenant's quota. It is a stored format.
+const ScheduleWaits = "waiting for room: "
+
+// WaitsForQuota reports whether the schedule is behind because its tenant had no room for its jobs.
+func (r *ScheduleRow) WaitsForQuota() bool { return strings.HasPrefix(r.Error, ScheduleWaits) }
 
 // WakeAt is when a host should next work on the schedule, or zero for never.
 func (r *ScheduleRow) WakeAt() time.Time {

@@ -167,5 +167,7 @@ type Remote interface {
 	Remove(ctx context.Context, stream *Stream) error
 	// Append adds records in order, and sets the place of each.
 	Append(ctx context.Context, stream *Stream, records []StreamRecord) error
+	// Size returns the bytes that the topic or key takes on the server.
+	Size(ctx context.Context, stream *Stream) (int64, error)
 	Close() error
 }

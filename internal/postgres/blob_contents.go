@@ -59,6 +59,18 @@ func (s *Store) ForgetContents(ctx context.Context, contents []driver.Content) e
 	})
 }
 
+// NativeUploads implements [driver.Blob].
+func (s *Store) NativeUploads(ctx context.Context, tenant string) ([]string, error) {
+	return readRows(ctx, s, `SELECT content FROM kiln.blob_loose WHERE tenant = $1 AND starts_with(content, $2) ORDER BY content`,
+		[]any{tenant, driver.NativePrefix}, only[string])
+}
+
+// TenantsWithNativeUploads implements [driver.Blob].
+func (s *Store) TenantsWithNativeUploads(ctx context.Context) ([]string, error) {
+	return readRows(ctx, s, `SELECT DISTINCT tenant FROM kiln.blob_loose WHERE starts_with(content, $1)`,
+		[]any{driver.NativePrefix}, only[string])
+}
+
 const insertChunk = `INSERT INTO kiln.blob_chunks (tenant, content, start, data) VALUES ($1, $2, $3, $4)`
 
 // WriteChunk implements [driver.Blob].

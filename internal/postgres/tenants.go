@@ -13,7 +13,7 @@ var _ control.Store = (*Store)(nil)
 const selectTenants = `SELECT name, created_at, state, settings, revision FROM kiln.tenants `
 
 func tenantColumns(t *control.StoredTenant) []any {
-	return []any{&t.Name, &t.CreatedAt, (*string)(&t.State), &driver.Document{Value: &t.Settings}, &t.Revision}
+	return []any{&t.Name, &t.CreatedAt, (*string)(&t.State), control.SettingsColumn{Tenant: &t.Name, Settings: &t.Settings}, &t.Revision}
 }
 
 // ChangeTenant implements [control.TenantStore]. It takes the tenant's lock before the revision's, as a

@@ -3,6 +3,7 @@ package s3
 import (
 	"context"
 	"net/url"
+	"path"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -48,4 +49,25 @@ func (b *Bucket) Copy(ctx context.Context, from, to driver.Content) error {
 	source := url.URL{Path: *b.name + "/" + *b.key(from)}
 	_, err := b.client.CopyObject(ctx, &s3.CopyObjectInput{Bucket: b.name, Key: b.key(to), CopySource: new(source.EscapedPath())})
 	return classify(err)
+}
+
+// List implements [driver.Provider].
+func (b *Bucket) List(ctx context.Context, tenant, prefix string) ([]driver.ListedContent, error) {
+	var listed []driver.ListedContent
+	request := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: b.key(driver.Content{Tenant: tenant, ID: prefix})}
+	pages := s3.NewListObjectsV2Paginator(b.client, request)
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, classify(err)
+		}
+		for _, object := range page.Contents {
+			listed = append(listed, driver.ListedContent{
+				Content:    driver.Content{Tenant: tenant, Place: driver.PlaceBucket, ID: path.Base(aws.ToString(object.Key))},
+				Size:       aws.ToInt64(object.Size),
+				ModifiedAt: aws.ToTime(object.LastModified),
+			})
+		}
+	}
+	return listed, nil
 }

@@ -70,6 +70,18 @@ func (s *Store) ForgetContents(ctx context.Context, contents []driver.Content) e
 	})
 }
 
+// NativeUploads implements [driver.Blob].
+func (s *Store) NativeUploads(ctx context.Context, tenant string) ([]string, error) {
+	return readRows(ctx, s, `SELECT content FROM blob_loose WHERE tenant = ? AND content GLOB ? ORDER BY content`,
+		[]any{tenant, driver.NativePrefix + "*"}, func(id *string) []any { return []any{id} })
+}
+
+// TenantsWithNativeUploads implements [driver.Blob].
+func (s *Store) TenantsWithNativeUploads(ctx context.Context) ([]string, error) {
+	return readRows(ctx, s, `SELECT DISTINCT tenant FROM blob_loose WHERE content GLOB ?`,
+		[]any{driver.NativePrefix + "*"}, func(tenant *string) []any { return []any{tenant} })
+}
+
 const insertChunk = `INSERT INTO blob_chunks (tenant, content, start, data) VALUES (?, ?, ?, ?)`
 
 // WriteChunk implements [driver.Blob].

@@ -14,6 +14,7 @@ func (s *Store) Sweeps() []driver.Sweep {
 		{Name: "queue.statuses", Run: s.sweepStatuses},
 		{Name: "queue.payloads", Run: s.sweepPayloads},
 		{Name: "queue.dedups", Run: s.sweepDedups},
+		{Name: "queue.idle", Run: s.sweepQueues},
 		{Name: "turns", Run: s.sweepTurns},
 		{Name: "stream.deleted", Run: s.sweepDeletedStreams},
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/tenants"
 )
@@ -70,14 +71,35 @@ func (s *Store) QueueDepth(ctx context.Context, tenant string) (int64, error) {
 func (s *Store) StoredBytes(ctx context.Context, tenant string) (int64, error) {
 	return s.number(ctx, `
 		SELECT coalesce(sum(bytes), 0) FROM (
-			SELECT sum(octet_length(key) + length(value)) AS bytes FROM kv WHERE tenant IN (?1, ?1 || '/host')
-			UNION ALL SELECT sum(length(id) + coalesce(length(payload), 0) + coalesce(length(envelope), 0) + coalesce(length(checkpoint), 0)) FROM jobs WHERE tenant = ?1
-			UNION ALL SELECT sum(length(result)) FROM finished_jobs WHERE tenant = ?1
-			UNION ALL SELECT sum(octet_length(key) + size) FROM blobs WHERE tenant = ?1
-			UNION ALL SELECT sum(h.bytes - r.position) FROM streams s JOIN stream_heads h USING (stream)
-				JOIN stream_records r ON (r.stream, r.partition, r.at_offset) = (h.stream, h.partition, h.first_offset) WHERE s.tenant = ?1
-			UNION ALL SELECT sum(octet_length(name) + length(value)) FROM settings WHERE tenant = ?1
-			UNION ALL SELECT sum(length(hash) + octet_length(subject) + length(data)) FROM credentials WHERE tenant = ?1
-			UNION ALL SELECT sum(length(spec) + length(payload)) FROM schedules WHERE tenant = ?1
-			UNION ALL SELECT sum(length(content)) FROM files WHERE tenant = ?1)`, tenant)
+			-- Keys, and inbox rows.
+			SELECT sum(?2 + octet_length(key) + octet_length(value)) AS bytes
+			FROM kv WHERE tenant IN (?1, ?1 || '/host')
+			-- A job has a second row, in live_jobs or finished_jobs.
+			UNION ALL SELECT sum(2 * ?2 + octet_length(queue) + octet_length(id) + octet_length(kind) + octet_length(concurrency_key)
+				+ octet_length(dedup_id) + octet_length(progress) + coalesce(octet_length(payload), 0)
+				+ coalesce(octet_length(envelope), 0) + coalesce(octet_length(history), 0) + coalesce(octet_length(checkpoint), 0))
+			FROM jobs WHERE tenant = ?1
+			UNION ALL SELECT sum(octet_length(result)) FROM finished_jobs WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(queue) + octet_length(dedup_id) + octet_length(id)) FROM job_dedups WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(queue)) FROM queues WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(name) + octet_length(spec) + octet_length(payload)) FROM schedules WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(key) + octet_length(attributes) + size) FROM blobs WHERE tenant = ?1
+			-- Uploads that are under way, and the URLs of native ones.
+			UNION ALL SELECT count(*) * ?2 FROM blob_loose WHERE tenant = ?1 AND NOT condemned
+			UNION ALL SELECT sum(?2 + octet_length(name) + octet_length(spec)) FROM streams WHERE tenant = ?1
+			-- A partition's records are measured by the positions of its first record and its end.
+			UNION ALL SELECT sum(?2 * (1 + h.next_offset - h.first_offset) + coalesce(h.bytes - (
+				SELECT position FROM stream_records WHERE stream = h.stream AND partition = h.partition AND at_offset = h.first_offset), 0))
+			FROM streams s JOIN stream_heads h USING (stream) WHERE s.tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(g.name) + octet_length(g.state))
+			FROM streams s JOIN stream_groups g USING (stream) WHERE s.tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(p.group_name) + octet_length(p.consumer))
+			FROM streams s JOIN stream_pending p USING (stream) WHERE s.tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(name) + octet_length(value)) FROM settings WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(hash) + octet_length(id) + octet_length(subject) + octet_length(label) + octet_length(data))
+			FROM credentials WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(policy) + octet_length(subject) + octet_length(state)) FROM budgets WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(spec)) FROM versions WHERE tenant = ?1
+			UNION ALL SELECT sum(?2 + octet_length(content)) FROM files WHERE tenant = ?1
+		) parts`, tenant, admission.RowBytes)
 }

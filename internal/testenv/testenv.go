@@ -69,5 +69,11 @@ func Stores(t *testing.T, test func(t *testing.T, url string)) {
 	t.Run("postgres", func(t *testing.T) { test(t, Postgres(t)) })
 }
 
+// DurableStores is [Stores] without the one in memory, for a test that opens its store twice.
+func DurableStores(t *testing.T, test func(t *testing.T, url string)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, SQLite(t)) })
+	t.Run("postgres", func(t *testing.T) { test(t, Postgres(t)) })
+}
+
 // SQLite returns the URL of a new SQLite store in a file.
 func SQLite(t testing.TB) string { return "sqlite:" + filepath.Join(t.TempDir(), "kiln.db") }

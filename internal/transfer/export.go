@@ -96,7 +96,9 @@ func (e *exporter) each(query string, record any, dest []any, finish func() erro
 
 func (e *exporter) header() error {
 	found, err := gather(e.rows, `SELECT settings FROM kiln.tenants WHERE name = $1 AND state IN ('active', 'suspended')`, []any{e.tenant},
-		func(s *archive.Settings) []any { return []any{&driver.Document{Value: &s.Settings}} })
+		func(s *archive.Settings) []any {
+			return []any{control.SettingsColumn{Tenant: &e.tenant, Settings: &s.Settings}}
+		})
 	if err != nil {
 		return err
 	} else if len(found) == 0 {

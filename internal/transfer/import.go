@@ -180,6 +180,9 @@ func (im *importer) readSettings() error {
 		if p := s.Policy; len(p.AllowPrivate)+len(p.Extensions) > 0 {
 			im.in.Note("The archive's policy lets the tenant reach the private networks %q and the extensions %q. Check that it should here.", p.AllowPrivate, p.Extensions)
 		}
+		if im.in.Format == 1 {
+			control.AddNewQuotas(im.in.Tenant.Name, &s.Settings)
+		}
 		im.settings = s.Settings
 		return s.Check()
 	})

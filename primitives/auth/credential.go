@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
@@ -33,7 +34,12 @@ func (h *Handle) secretOf(kind, secret string) driver.Secret {
 func (h *Handle) create(ctx context.Context, kind string, credential driver.Credential, ttl time.Duration) (string, driver.Credential, error) {
 	secret := "kiln_" + kind + "_" + rand.Text() + rand.Text()
 	credential.Secret, credential.ID = h.secretOf(kind, secret), strings.ToLower(rand.Text())
-	credential, err := h.store.CreateCredential(ctx, credential, ttl)
+	size := len(credential.Hash) + len(credential.ID) + len(credential.Subject) + len(credential.Label) + len(credential.Data)
+	err := scope.Admit(ctx, admission.Rows(1, size))
+	if err != nil {
+		return "", credential, err
+	}
+	credential, err = h.store.CreateCredential(ctx, credential, ttl)
 	return secret, credential, err
 }
 

@@ -118,7 +118,7 @@ func (s *Service) Capability() []capability.Report {
 	case s.place == driver.PlaceFolder && s.env.Profile.Shared:
 		limitations = []string{"Every host must mount the same folder."}
 	case s.place == driver.PlaceBucket:
-		limitations = []string{"S3 does not limit the size of a native upload; Kiln checks it on completion."}
+		limitations = []string{"S3 does not limit the size of a native upload; Kiln checks it on completion, and deletes one that the quota has no room for."}
 	case s.place == driver.PlaceStore && !s.env.Profile.Durable:
 		limitations = []string{"Whole objects are held in memory."}
 	}
@@ -140,6 +140,8 @@ func (s *Service) Handle(tenant scope.Scope) *Handle { return &Handle{service: s
 type Handle struct {
 	service *Service
 	scope   scope.Scope
+	// completing is set on the copy of a handle that completes a native upload.
+	completing bool
 }
 
 func (h *Handle) checkKey(field, key string) error {

@@ -34,17 +34,25 @@ func (h *Handle) Copy(ctx context.Context, request CopyRequest) (Info, error) {
 		}
 		most := h.service.limits.ObjectBytes
 		if provider, ok := h.service.places[source.content.Place].(driver.Provider); ok && source.size <= min(most, driver.MaxProviderCopy) {
-			return h.copyWithin(ctx, provider, source.content, write, most)
+			return h.copyWithin(ctx, provider, source.content, source.size, write, most)
 		}
 		return h.upload(ctx, write, source, source.size, most)
 	})
 }
 
-// copyWithin has the provider copy a content, and trusts the request's digest. The size is the copy's,
-// since the source of a native upload can change at any time.
-func (h *Handle) copyWithin(ctx context.Context, provider driver.Provider, from driver.Content, request WriteRequest, most int64) (_ Info, err error) {
-	d := &draft{ObjectCommit: h.commitOf(request), service: h.service}
+// copyWithin has the provider copy a content, and trusts the request's digest. The copy may have another
+// size than the one given, since the source of a native upload can change at any time.
+func (h *Handle) copyWithin(ctx context.Context, provider driver.Provider, from driver.Content, size int64,
+	request WriteRequest, most int64,
+) (Info, error) {
+	d, err := h.newDraft(ctx, request)
+	if err != nil {
+		return Info{}, err
+	}
 	defer d.abandon(ctx)
+	if err := d.reserve(ctx, size); err != nil {
+		return Info{}, err
+	}
 	if err := d.lease(ctx); err != nil {
 		return Info{}, err
 	}
@@ -52,8 +60,13 @@ func (h *Handle) copyWithin(ctx context.Context, provider driver.Provider, from 
 		return Info{}, err
 	}
 	d.Size, err = provider.Size(ctx, d.Content)
-	if err := cmp.Or(err, checkBytes("the body", d.Size, most), h.scope.Admit(0, int(d.Size))); err != nil {
+	if err := cmp.Or(err, checkBytes("the body", d.Size, most)); err != nil {
 		return Info{}, err
+	}
+	if d.Size > size {
+		if err := d.reserve(ctx, d.Size-size); err != nil {
+			return Info{}, err
+		}
 	}
 	return d.commit(ctx)
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/rules"
 	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
 
 // abandonTimeout bounds the clearing up after a request that has ended.
@@ -19,6 +21,23 @@ type draft struct {
 	service *Service
 	// leasedAt is zero unless the draft has a lease that is its own to give up.
 	leasedAt time.Time
+	// room holds the content's bytes against the tenant's quota for as long as no measurement can see them.
+	room admission.Reservation
+	// uploaded says that the bytes come from a native upload.
+	uploaded bool
+}
+
+// newDraft admits the object's row. The draft must be abandoned, even after its commit.
+func (h *Handle) newDraft(ctx context.Context, request WriteRequest) (*draft, error) {
+	d := &draft{ObjectCommit: h.commitOf(request), service: h.service, room: h.scope.Reserve(), uploaded: h.completing}
+	row := admission.Rows(1, len(d.Key)+len(d.Attributes))
+	row.Uploaded = d.uploaded
+	return d, scope.Admit(ctx, row)
+}
+
+// reserve comes before bytes are written.
+func (d *draft) reserve(ctx context.Context, bytes int64) error {
+	return d.room.Add(ctx, admission.Growth{Bytes: bytes, Uploaded: d.uploaded})
 }
 
 // lease registers the content, unless the conditions already fail.
@@ -56,7 +75,12 @@ func (d *draft) renew(ctx context.Context) error {
 }
 
 func (d *draft) commit(ctx context.Context) (_ Info, err error) {
+	// An upload may have taken long, and other hosts may have filled the quota since its last byte was reserved.
+	if err := d.reserve(ctx, 1); err != nil {
+		return Info{}, err
+	}
 	d.ModifiedAt, err = d.service.store.CommitObject(ctx, d.ObjectCommit)
+	d.room.End(admission.MayBeStored(err))
 	// After anything but a plain refusal the bytes may be an object's. If they are not, their lease runs out.
 	if !errors.Is(err, fault.Precondition) {
 		d.leasedAt = time.Time{}
@@ -67,8 +91,9 @@ func (d *draft) commit(ctx context.Context) (_ Info, err error) {
 	return infoOf(d.Object)
 }
 
-// abandon hands bytes that were not committed to the next sweep.
+// abandon hands bytes that were not committed to the next sweep, and frees their room.
 func (d *draft) abandon(ctx context.Context) {
+	d.room.End(false)
 	if d.leasedAt.IsZero() {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -45,7 +46,11 @@ func (h *Handle) nativeUpload(ctx context.Context, grant Grant, ttl time.Duratio
 	if err != nil {
 		return Presigned{}, err
 	}
+	if err := scope.Admit(ctx, admission.Rows(1, 0)); err != nil {
+		return Presigned{}, err
+	}
 	s, staged := h.service, h.newContent()
+	staged.ID = driver.NativePrefix + staged.ID
 	if err := s.store.LeaseContent(ctx, staged, ttl+2*s.limits.Lease); err != nil {
 		return Presigned{}, driver.Definite(err)
 	}
@@ -78,18 +83,20 @@ func (h *Handle) CompleteUpload(ctx context.Context, request CompleteRequest) (I
 		staged := driver.Content{Tenant: h.scope.Tenant, Place: h.service.place, ID: grant.Staged}
 		size, err := provider.Size(ctx, staged)
 		if errors.Is(err, driver.ErrContentGone) {
-			return Info{}, fault.New(fault.Precondition, "nothing has been sent to the upload's URL, or it has been completed already")
+			return Info{}, fault.New(fault.Precondition, "nothing has been sent to the upload's URL, or it has been completed already, "+
+				"or it was deleted because the tenant's quota of stored bytes had no room for it")
 		}
 		if err := cmp.Or(err, checkBytes("the body", size, h.most(grant))); err != nil {
 			return Info{}, err
 		}
 		var info Info
+		completing := &Handle{service: h.service, scope: h.scope, completing: true}
 		if grant.SHA256 == "" && size <= driver.MaxProviderCopy {
-			info, err = h.copyWithin(ctx, provider, staged, grant.WriteRequest, h.most(grant))
+			info, err = completing.copyWithin(ctx, provider, staged, size, grant.WriteRequest, h.most(grant))
 		} else {
 			body := &Reader{ctx: ctx, service: h.service, content: staged, size: size}
 			defer body.Close()
-			info, err = h.upload(ctx, grant.WriteRequest, body, size, h.most(grant))
+			info, err = completing.upload(ctx, grant.WriteRequest, body, size, h.most(grant))
 		}
 		if err == nil {
 			_ = provider.Delete(ctx, staged) // If this fails, a sweep does it.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -90,6 +91,10 @@ func (h *Handle) PresignUpload(ctx context.Context, request PresignUploadRequest
 		grant := Grant{Method: http.MethodPut, WriteRequest: request.WriteRequest, MaxBytes: request.MaxBytes}
 		if request.Native {
 			return h.nativeUpload(ctx, grant, ttl)
+		}
+		// Kiln's own URL stores nothing until it is used.
+		if err := scope.Admit(ctx, admission.Growth{}); err != nil {
+			return Presigned{}, err
 		}
 		return h.presign(grant, ttl)
 	})

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -60,7 +61,10 @@ func (h *Handle) Put(ctx context.Context, request PutRequest) (Info, error) {
 		if err := cmp.Or(h.checkWrite(request.WriteRequest), scope.Size("body", len(request.Body), h.service.limits.BufferBytes)); err != nil {
 			return Info{}, err
 		}
-		w := h.newWriter(ctx, request.WriteRequest, h.service.limits.ObjectBytes)
+		w, err := h.newWriter(ctx, request.WriteRequest, h.service.limits.ObjectBytes)
+		if err != nil {
+			return Info{}, err
+		}
 		w.buffered = true
 		_, _ = w.Write(request.Body) // Commit reports it.
 		return w.commit()
@@ -70,7 +74,10 @@ func (h *Handle) Put(ctx context.Context, request PutRequest) (Info, error) {
 // Create begins to write an object as a stream. The context bounds all of the writing.
 func (h *Handle) Create(ctx context.Context, request WriteRequest) (*Writer, error) {
 	return scope.Call(ctx, h.scope, "blob.create", func(ctx context.Context) (*Writer, error) {
-		return h.newWriter(ctx, request, h.service.limits.ObjectBytes), h.checkWrite(request)
+		if err := h.checkWrite(request); err != nil {
+			return nil, err
+		}
+		return h.newWriter(ctx, request, h.service.limits.ObjectBytes)
 	})
 }
 
@@ -86,7 +93,13 @@ func (h *Handle) upload(ctx context.Context, request WriteRequest, body io.Reade
 	if err := cmp.Or(h.checkWrite(request), checkBytes("the body", max(size, 0), most)); err != nil {
 		return Info{}, err
 	}
-	w := h.newWriter(ctx, request, most)
+	if err := h.checkRoom(ctx, size); err != nil {
+		return Info{}, err
+	}
+	w, err := h.newWriter(ctx, request, most)
+	if err != nil {
+		return Info{}, err
+	}
 	defer w.Close()
 	copied, err := io.Copy(w, body)
 	if _, known := errors.AsType[*fault.Error](err); known {
@@ -99,6 +112,17 @@ func (h *Handle) upload(ctx context.Context, request WriteRequest, body io.Reade
 		return Info{}, fault.New(fault.Invalid, "the body has %d bytes, and not the %d that were declared; nothing was stored", copied, size)
 	}
 	return w.commit()
+}
+
+// checkRoom refuses a body of a declared size before it is sent, if the tenant has no room for it now. It holds
+// none of that room, or an uploader could take all of it without sending a byte.
+func (h *Handle) checkRoom(ctx context.Context, size int64) error {
+	if size <= 0 {
+		return nil
+	}
+	probe := h.scope.Reserve()
+	defer probe.End(false)
+	return probe.Add(ctx, admission.Growth{Bytes: size, Uploaded: h.completing})
 }
 
 // Delete removes an object. It does not say whether there was one.

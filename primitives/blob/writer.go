@@ -16,10 +16,9 @@ import (
 // Writer writes an object, which nobody sees until [Writer.Commit]. It must be committed or closed, and
 // is not safe for concurrent use.
 type Writer struct {
-	admit  func(jobs, bytes int) error
 	ctx    context.Context
 	scope  scope.Scope
-	draft  draft
+	draft  *draft
 	most   int64
 	digest hash.Hash
 	// Storage is not touched before there is more than the first chunk, which draft.Body holds.
@@ -30,8 +29,12 @@ type Writer struct {
 	err               error
 }
 
-func (h *Handle) newWriter(ctx context.Context, request WriteRequest, most int64) *Writer {
-	return &Writer{admit: h.scope.Admit, ctx: ctx, scope: h.scope, draft: draft{ObjectCommit: h.commitOf(request), service: h.service}, most: most, digest: sha256.New()}
+func (h *Handle) newWriter(ctx context.Context, request WriteRequest, most int64) (*Writer, error) {
+	d, err := h.newDraft(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{ctx: ctx, scope: h.scope, draft: d, most: most, digest: sha256.New()}, nil
 }
 
 // Write implements [io.Writer]. After a failure the writer only repeats it.
@@ -46,14 +49,14 @@ func (w *Writer) Write(p []byte) (int, error) {
 }
 
 func (w *Writer) write(p []byte) error {
-	d := &w.draft
+	d := w.draft
 	if d.Size += int64(len(p)); d.Size > w.most {
 		return fault.New(fault.Limit, "the body is over the limit of %d bytes", w.most)
 	}
 	if err := w.ctx.Err(); err != nil {
 		return fault.From(err)
 	}
-	if err := w.admit(0, len(p)); err != nil {
+	if err := d.reserve(w.ctx, int64(len(p))); err != nil {
 		return err
 	}
 	w.digest.Write(p)
@@ -76,7 +79,7 @@ func (w *Writer) write(p []byte) error {
 
 // ready makes sure that there is a content to write to, and that its lease holds.
 func (w *Writer) ready() (err error) {
-	d := &w.draft
+	d := w.draft
 	if w.content != nil {
 		return d.renew(w.ctx)
 	}
@@ -101,7 +104,7 @@ func (w *Writer) commit() (Info, error) {
 	if w.err != nil {
 		return Info{}, w.err
 	}
-	d, digest := &w.draft, hex.EncodeToString(w.digest.Sum(nil))
+	d, digest := w.draft, hex.EncodeToString(w.digest.Sum(nil))
 	if d.SHA256 != "" && d.SHA256 != digest {
 		return Info{}, fault.New(fault.Invalid, "the body's SHA-256 is %s, and not the sha256 that was given; nothing was stored", digest)
 	}

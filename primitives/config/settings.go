@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -49,7 +50,15 @@ func (h *Handle) put(ctx context.Context, kind driver.SettingKind, settings []dr
 	if kind == driver.FlagSetting {
 		most = h.service.limits.Flags
 	}
-	err := h.service.env.Store.PutSettings(ctx, h.group(kind), settings, most)
+	size := 0
+	for _, setting := range settings {
+		size += len(setting.Name) + len(setting.Value)
+	}
+	err := scope.Admit(ctx, admission.Rows(len(settings), size))
+	if err != nil {
+		return err
+	}
+	err = h.service.env.Store.PutSettings(ctx, h.group(kind), settings, most)
 	for _, setting := range settings {
 		h.announce(kind, setting.Name, err)
 	}

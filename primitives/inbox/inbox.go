@@ -10,6 +10,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
@@ -36,11 +37,19 @@ type Handle struct {
 	scope  scope.Scope
 	store  driver.KV
 	limits Limits
+	host   bool
 }
 
 // NewHandle is for package primitives.
 func NewHandle(s scope.Scope, store driver.KV, limits Limits) *Handle {
-	return &Handle{s, store, limits}
+	return &Handle{scope: s, store: store, limits: limits}
+}
+
+// OfHost returns the handle with which the host records the stream records that it has delivered. Its rows are
+// counted and never refused, or a full tenant's handler would get the same records again and again. It is for
+// Kiln's own host, and no part of the compatible API.
+func (h *Handle) OfHost() *Handle {
+	return &Handle{scope: h.scope, store: h.store, limits: h.limits, host: true}
 }
 
 // Message names a message as one consumer sees it.
@@ -58,6 +67,13 @@ func (h *Handle) write(ctx context.Context, operation string, m Message, write d
 	return scope.Call(ctx, h.scope, operation, func(ctx context.Context) (_ bool, err error) {
 		if write.Key, err = h.key(m); err != nil {
 			return false, err
+		}
+		if write.Op == driver.SetKey {
+			growth := admission.Rows(1, len(write.Name))
+			growth.Owed = h.host
+			if err := scope.Admit(ctx, growth); err != nil {
+				return false, err
+			}
 		}
 		result, err := h.store.WriteKey(ctx, write)
 		return result.Applied, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -140,7 +141,7 @@ func (h *Handle) write(ctx context.Context, operation, key string, refusal error
 			return driver.KeyResult{}, err
 		}
 		if write.Op == driver.SetKey || write.Op == driver.IncrementKey {
-			if err := h.scope.Admit(0, len(key)+len(write.Value)); err != nil {
+			if err := scope.Admit(ctx, admission.Rows(1, len(key)+len(write.Value))); err != nil {
 				return driver.KeyResult{}, err
 			}
 		}

@@ -59,9 +59,10 @@ type DeadResult struct {
 }
 
 // Redrive makes dead jobs ready again, with all their attempts. They keep their ids, errors and
-// checkpoints. It works in steps, so after an error some may have been redriven.
+// checkpoints. It works in steps, so after an error some may have been redriven. It stops with
+// fault.Throttled when the tenant has its quota of unfinished jobs.
 func (h *Handle) Redrive(ctx context.Context, request DeadRequest) (DeadResult, error) {
-	return h.eachDead(ctx, "queue.redrive", request, h.store.Redrive)
+	return h.eachDead(ctx, "queue.redrive", request, h.redrive)
 }
 
 // Purge deletes dead jobs, which frees their ids. It works in steps, as [Handle.Redrive] does.

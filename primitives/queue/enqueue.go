@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -79,12 +80,11 @@ func (h *Handle) enqueue(ctx context.Context, requests []EnqueueRequest) ([]Enqu
 	jobs, places := sift(requests,
 		func(request EnqueueRequest) (driver.NewJob, error) { return h.newJob(request, carrier) },
 		func(place int, err error) { results[place].Error = fault.From(err) })
+	if err := scope.Admit(ctx, admission.OfJobs(jobs)); err != nil {
+		return nil, err
+	}
 	if len(jobs) == 0 {
 		return results, nil
-	}
-	_, size := (&driver.Commit{Jobs: jobs}).Weight()
-	if err := h.scope.Admit(len(jobs), size); err != nil {
-		return nil, err
 	}
 	enqueued, err := h.store.Enqueue(ctx, jobs)
 	if err != nil {

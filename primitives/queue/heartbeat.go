@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -31,7 +32,8 @@ type HeartbeatManyResult struct {
 }
 
 // Heartbeat extends a lease. It fails with fault.Precondition, and saves nothing, once the lease has
-// expired or the job is settled or cancelled: the consumer should then stop working on it.
+// expired or the job is settled or cancelled: the consumer should then stop working on it. It fails with
+// fault.Limit, and changes nothing, if the tenant's quota has no room for the checkpoint.
 func (h *Handle) Heartbeat(ctx context.Context, request HeartbeatRequest) (HeartbeatResult, error) {
 	return scope.Call(ctx, h.scope, "queue.heartbeat", func(ctx context.Context) (HeartbeatResult, error) {
 		results, err := h.renew(ctx, []HeartbeatRequest{request})
@@ -62,11 +64,14 @@ func (h *Handle) renew(ctx context.Context, requests []HeartbeatRequest) ([]Hear
 		if err == nil && seen[renewal.Receipt] {
 			err = fault.New(fault.Invalid, "the receipt is in the batch twice; send one heartbeat for each job")
 		}
+		if err == nil {
+			err = scope.Admit(ctx, admission.Rows(0, len(renewal.Checkpoint)))
+		}
 		seen[renewal.Receipt] = seen[renewal.Receipt] || err == nil
 		return renewal, err
 	}, refuse)
 	if len(renewals) == 0 {
-		return results, nil
+		return results, scope.Admit(ctx, admission.Growth{})
 	}
 	ends, err := h.store.Renew(ctx, renewals)
 	if err != nil {

@@ -46,7 +46,12 @@ func (h *Handle) Configure(ctx context.Context, request ConfigureRequest) error 
 		if err != nil {
 			return err
 		}
-		return h.store.SetPolicy(ctx, driver.QueueName{Tenant: h.scope.Tenant, Queue: request.Queue}, policy)
+		name := driver.QueueName{Tenant: h.scope.Tenant, Queue: request.Queue}
+		needed, err := h.admitSetting(ctx, name, policy == driver.Policy{}, policy.OnDead)
+		if !needed {
+			return err
+		}
+		return h.store.SetPolicy(ctx, name, policy)
 	})
 }
 
@@ -90,6 +95,10 @@ func (h *Handle) setPaused(ctx context.Context, operation, queue string, paused 
 		if err != nil {
 			return err
 		}
+		needed, err := h.admitSetting(ctx, name, !paused, "")
+		if !needed {
+			return err
+		}
 		return h.store.SetPaused(ctx, name, paused)
 	})
 }
@@ -113,7 +122,8 @@ type QueuesResult struct {
 	Cursor string `json:"cursor,omitempty" doc:"Asks for the next page. Absent at the end."`
 }
 
-// Queues lists, by name, the queues that have had a job or a setting.
+// Queues lists, by name, the queues that have had a job or a setting. One is forgotten once it has no
+// setting, and its last job is past its retention.
 func (h *Handle) Queues(ctx context.Context, request QueuesRequest) (QueuesResult, error) {
 	return scope.Call(ctx, h.scope, "queue.queues", func(ctx context.Context) (result QueuesResult, err error) {
 		page, err := h.scope.Page(request.Cursor, request.Limit, "queues")

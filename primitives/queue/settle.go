@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -88,6 +89,10 @@ func (h *Handle) Settle(ctx context.Context, settlements []Settlement) (SettleRe
 		if err := checkBatch(h, settlements, func(s *Settlement) int { return len(s.Result) }); err != nil {
 			return SettleResult{}, err
 		}
+		// Each ack asks for its own room, and the batch may have none.
+		if err := scope.Admit(ctx, admission.Growth{}); err != nil {
+			return SettleResult{}, err
+		}
 		results, err := h.settle(ctx, settlements)
 		return SettleResult{results}, err
 	})
@@ -106,7 +111,13 @@ func (h *Handle) settleOne(ctx context.Context, operation string, settlement Set
 func (h *Handle) settle(ctx context.Context, settlements []Settlement) ([]Settled, error) {
 	results := make([]Settled, len(settlements))
 	report := func(place int, err error) { results[place].Error = fault.From(err) }
-	valid, places := sift(settlements, h.newSettlement, report)
+	valid, places := sift(settlements, func(s Settlement) (driver.Settlement, error) {
+		settlement, err := h.newSettlement(s)
+		if err == nil && s.Outcome == Ack {
+			err = admitResult(ctx, settlement.Result)
+		}
+		return settlement, err
+	}, report)
 	if len(valid) == 0 {
 		return results, nil
 	}

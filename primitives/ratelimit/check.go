@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -84,7 +86,7 @@ func (h *Handle) decide(ctx context.Context, operation string, op driver.BudgetO
 			ctx, cancel = context.WithTimeout(ctx, h.service.limits.FailOpenWait)
 			defer cancel()
 		}
-		result, err := h.change(ctx, driver.BudgetChange{
+		result, err := h.changeWithinQuota(ctx, driver.BudgetChange{
 			Budget: h.budget(policy.Name, request.Subject), Op: op, Sliding: policy.Algorithm == SlidingWindow,
 			Limit: policy.Limit, Capacity: policy.Capacity(), Period: policy.Period.Std(), Cost: cost,
 		})
@@ -92,7 +94,8 @@ func (h *Handle) decide(ctx context.Context, operation string, op driver.BudgetO
 			Allowed: result.Allowed, Granted: result.Granted, Limit: policy.Capacity(), Remaining: result.Remaining,
 			RetryAfter: wire.Duration(result.RetryAfter), Reset: wire.Duration(result.Reset),
 		}
-		if request.FailOpen && patient.Err() == nil && (errors.Is(err, fault.Unavailable) || errors.Is(err, fault.Uncertain)) {
+		undecided := errors.Is(err, fault.Unavailable) || errors.Is(err, fault.Uncertain) || result.Absent
+		if request.FailOpen && patient.Err() == nil && undecided {
 			decision.Allowed, decision.Degraded, err = true, true, nil
 			if op == driver.ConsumeAll || op == driver.ConsumeSome {
 				decision.Granted = min(cost, decision.Limit)
@@ -108,6 +111,36 @@ func (h *Handle) checkSubject(subject string) error {
 
 func (h *Handle) budget(policy, subject string) driver.Budget {
 	return driver.Budget{Tenant: h.scope.Tenant, Host: h.host, Policy: policy, Subject: subject}
+}
+
+// RoutePolicyPrefix begins the names of the host's policies for routes, which have a budget for each client. It is
+// for Kiln's own host, and no part of the compatible API.
+const RoutePolicyPrefix = "route:"
+
+// budgetStateBytes is about what a token bucket's state takes. That of a sliding window grows to a bounded size.
+const budgetStateBytes = 32
+
+// changeWithinQuota is change for a request that may store a budget. A tenant that has no room keeps the use of
+// the budgets that it has, and is refused only a new one.
+func (h *Handle) changeWithinQuota(ctx context.Context, request driver.BudgetChange) (driver.BudgetResult, error) {
+	if request.Op != driver.ConsumeAll && request.Op != driver.ConsumeSome {
+		return h.change(ctx, request)
+	}
+	growth := admission.Rows(1, len(request.Policy)+len(request.Subject)+budgetStateBytes)
+	if h.host && !strings.HasPrefix(request.Policy, RoutePolicyPrefix) {
+		// The host has one other budget for each quota and queue, and needs those to run the tenant's code at all.
+		growth = admission.Growth{}
+	}
+	refusal := scope.Admit(ctx, growth)
+	if refusal != nil && !admission.IsRefusal(refusal) {
+		return driver.BudgetResult{}, refusal
+	}
+	request.OnlyIfStored = refusal != nil
+	result, err := h.change(ctx, request)
+	if result.Absent {
+		return result, refusal
+	}
+	return result, err
 }
 
 func (h *Handle) change(ctx context.Context, request driver.BudgetChange) (driver.BudgetResult, error) {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/capability"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -58,6 +59,7 @@ func (l Limits) WithDefaults() Limits {
 type Service struct {
 	env    scope.Env
 	limits Limits
+	quotas admission.Quotas
 }
 
 // Open checks the limits, which have their defaults, and starts a service.

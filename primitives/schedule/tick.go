@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
@@ -89,11 +90,11 @@ func isOutage(err error) bool {
 // firing each alone.
 func (s *Service) tickTenant(ctx context.Context, tenant string) error {
 	var awake []driver.ScheduleRow
-	err := s.env.Store.ChangeSchedules(ctx, tenant, func(tx driver.ScheduleTx) (err error) {
+	err := s.changeWithRoom(ctx, tenant, func(tx driver.ScheduleTx, room admission.Reservation) (err error) {
 		if awake, err = tx.Awake(ctx, batchSchedules); err != nil {
 			return err
 		}
-		return s.fire(ctx, tx, tenant, awake)
+		return s.fire(ctx, tx, room, tenant, awake)
 	})
 	if err == nil || isOutage(err) || len(awake) == 0 {
 		return err
@@ -107,34 +108,34 @@ func (s *Service) tickTenant(ctx context.Context, tenant string) error {
 }
 
 func (s *Service) fireAlone(ctx context.Context, tenant, name string) error {
-	ifAwake := func(do func(driver.ScheduleTx, driver.ScheduleRow) error) error {
-		return s.env.Store.ChangeSchedules(ctx, tenant, func(tx driver.ScheduleTx) error {
+	ifAwake := func(do func(driver.ScheduleTx, admission.Reservation, driver.ScheduleRow) error) error {
+		return s.changeWithRoom(ctx, tenant, func(tx driver.ScheduleTx, room admission.Reservation) error {
 			rows, err := tx.Named(ctx, name)
 			if len(rows) == 0 || rows[0].WakeAt().IsZero() || rows[0].WakeAt().After(tx.Now()) {
 				return err
 			}
-			return do(tx, rows[0])
+			return do(tx, room, rows[0])
 		})
 	}
-	err := ifAwake(func(tx driver.ScheduleTx, row driver.ScheduleRow) error {
-		return s.fire(ctx, tx, tenant, []driver.ScheduleRow{row})
+	err := ifAwake(func(tx driver.ScheduleTx, room admission.Reservation, row driver.ScheduleRow) error {
+		return s.fire(ctx, tx, room, tenant, []driver.ScheduleRow{row})
 	})
 	if err == nil || isOutage(err) {
 		return err
 	}
 	failure := fault.From(err)
-	return ifAwake(func(tx driver.ScheduleTx, row driver.ScheduleRow) error {
+	return ifAwake(func(tx driver.ScheduleTx, _ admission.Reservation, row driver.ScheduleRow) error {
 		if row.Failures == 0 {
 			s.env.Logger.WarnContext(ctx, "a schedule cannot fire", "tenant", tenant, "schedule", name, "error", failure.Message, "cause", failure.Cause)
 		}
-		row.RetryAt = tx.Now().Add(min(time.Second<<min(row.Failures, 10), maxRetryWait))
+		row.RetryAt = tx.Now().Add(retryWait(row.Failures))
 		row.Failures, row.Error = row.Failures+1, failure.Message
 		return tx.Put(ctx, row)
 	})
 }
 
 // fire enqueues the rows' due occurrences and advances the rows.
-func (s *Service) fire(ctx context.Context, tx driver.ScheduleTx, tenant string, rows []driver.ScheduleRow) error {
+func (s *Service) fire(ctx context.Context, tx driver.ScheduleTx, room admission.Reservation, tenant string, rows []driver.ScheduleRow) error {
 	var jobs []driver.NewJob
 	var advanced []driver.ScheduleRow
 	size := 0
@@ -142,21 +143,12 @@ func (s *Service) fire(ctx context.Context, tx driver.ScheduleTx, tenant string,
 		if len(jobs) >= batchJobs || size >= batchBytes {
 			break
 		}
-		spec, err := specOf(&row)
+		made, err := s.advance(ctx, tenant, &row, tx.Now(), room)
 		if err != nil {
 			return err
 		}
-		run, next, err := plan(spec, row.NextAt, tx.Now(), s.limits.Grace)
-		if err != nil {
-			return err
-		}
-		for _, occurrence := range run {
-			job := jobOf(tenant, &row, spec, occurrence)
-			jobs, size, row.LastAt = append(jobs, job), size+job.Size(), occurrence
-		}
-		row.NextAt, row.RetryAt, row.Failures, row.Error = next, time.Time{}, 0, ""
-		if next.IsZero() {
-			row.ExpiresAt = tx.Now().Add(s.limits.Retention)
+		for _, job := range made {
+			jobs, size = append(jobs, job), size+job.Size()
 		}
 		advanced = append(advanced, row)
 	}

@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/cron"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/rules"
@@ -20,6 +21,10 @@ func (h *Handle) Set(ctx context.Context, definition Definition) (Status, error)
 		}
 		set, err := Stored(definition)
 		if err != nil {
+			return Status{}, err
+		}
+		spec := driver.Document{Value: set.Spec}.Bytes()
+		if err := scope.Admit(ctx, admission.Rows(1, len(set.Name)+len(spec)+len(set.Payload))); err != nil {
 			return Status{}, err
 		}
 		return change(ctx, h, set.Name, func(tx driver.ScheduleTx, old *driver.ScheduleRow) (Status, error) {
@@ -124,6 +129,9 @@ type RunResult struct {
 // Run enqueues a schedule's job now, even if it is paused. Its occurrences stay as they are.
 func (h *Handle) Run(ctx context.Context, name string) (RunResult, error) {
 	return scope.Call(ctx, h.scope, "schedule.run", func(ctx context.Context) (RunResult, error) {
+		if err := h.admitRun(ctx, name); err != nil {
+			return RunResult{}, err
+		}
 		return change(ctx, h, name, func(tx driver.ScheduleTx, row *driver.ScheduleRow) (RunResult, error) {
 			if row == nil {
 				return RunResult{}, noSchedule(name)
@@ -137,4 +145,25 @@ func (h *Handle) Run(ctx context.Context, name string) (RunResult, error) {
 			return RunResult{job.Queue, job.ID}, tx.Enqueue(ctx, []driver.NewJob{job})
 		})
 	})
+}
+
+// admitRun asks for the room of a schedule's job. It reads the schedule first, since a transaction cannot wait for
+// a measurement.
+func (h *Handle) admitRun(ctx context.Context, name string) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	rows, err := h.store.ReadSchedule(ctx, h.scope.Tenant, name)
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		return noSchedule(name)
+	}
+	spec, err := specOf(&rows[0])
+	if err != nil {
+		return err
+	}
+	job := jobOf(h.scope.Tenant, &rows[0], spec, rows[0].NextAt)
+	return scope.Admit(ctx, admission.OfJobs([]driver.NewJob{job}))
 }

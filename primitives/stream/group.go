@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -14,6 +15,9 @@ import (
 
 // maxReasonBytes is the length at which the reason for a pause or a dead letter is cut.
 const maxReasonBytes = 1024
+
+// placeBytes is about what a group's state takes for each partition.
+const placeBytes = 64
 
 // GroupName names a group of a stream.
 type GroupName struct {
@@ -64,11 +68,17 @@ type CreateGroupResult struct {
 func (h *Handle) CreateGroup(ctx context.Context, r CreateGroupRequest) (CreateGroupResult, error) {
 	return with(ctx, h, "create_group", r.Stream, "", r.check(), func(ctx context.Context, o open) (result CreateGroupResult, err error) {
 		others, _, err := h.store.ListGroups(ctx, o.Stream, "", h.limits.Groups)
-		if err != nil || slices.ContainsFunc(others, func(g driver.Group) bool { return g.Name == r.Group }) {
+		if err != nil {
 			return result, err
+		}
+		if slices.ContainsFunc(others, func(g driver.Group) bool { return g.Name == r.Group }) {
+			return result, scope.Admit(ctx, admission.Growth{})
 		}
 		if len(others) == h.limits.Groups {
 			return result, fault.New(fault.Limit, "stream %q has %d groups, which is the limit; delete one first", o.Name, len(others))
+		}
+		if err := scope.Admit(ctx, admission.Rows(1, len(r.Group)+o.Partitions*placeBytes)); err != nil {
+			return result, err
 		}
 		made, offsets := driver.Group{Name: r.Group, Generation: driver.NewToken()}, []int64{0}
 		if !o.Acked {

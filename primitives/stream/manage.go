@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -136,7 +137,7 @@ func (h *Handle) create(ctx context.Context, s *driver.Stream, matches func(exis
 		return CreateResult{}, fault.New(fault.Precondition, "stream %q exists with the model %q and %d partitions, in %s; those cannot change, so use another name or delete it",
 			s.Name, modelOf(existing), existing.Partitions, existing.Backend)
 	}
-	return CreateResult{Info: infoOf(existing)}, nil
+	return CreateResult{Info: infoOf(existing)}, scope.Admit(ctx, admission.Growth{})
 }
 
 // add makes the topic before the definition, so that a stream that can be seen can be used.
@@ -149,6 +150,14 @@ func (h *Handle) add(ctx context.Context, s *driver.Stream) (created bool, err e
 		return false, err
 	} else if len(others) == h.limits.Streams {
 		return false, fault.New(fault.Limit, "the tenant has %d streams, which is the limit; delete one first", len(others))
+	}
+	// A stream has a row for its definition, and one for each partition.
+	growth := admission.Rows(1+s.Partitions, len(s.Name)+len(driver.Document{Value: s}.Bytes()))
+	if !s.Bound {
+		growth.Partitions = int64(s.Partitions)
+	}
+	if err := scope.Admit(ctx, growth); err != nil {
+		return false, err
 	}
 	if o.remote != nil {
 		if err := o.remote.Make(ctx, s); err != nil {

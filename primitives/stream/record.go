@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/rules"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
@@ -100,9 +101,6 @@ func (h *Handle) Append(ctx context.Context, r AppendRequest) (AppendResult, err
 			scope.Text("event_id", record.EventID, MaxNameBytes), scope.Metadata(record.Metadata, h.limits.MetadataBytes), scope.Size("the batch", size, h.limits.BatchBytes))
 	}
 	return scope.Send(ctx, h.scope, "stream.append", r.Stream, len(r.Records), opening(h, "append", r.Stream, "", refusal, func(ctx context.Context, o open) (AppendResult, error) {
-		if err := h.scope.Admit(0, size); err != nil {
-			return AppendResult{}, err
-		}
 		return h.append(ctx, o, r.Records)
 	}))
 }
@@ -110,7 +108,7 @@ func (h *Handle) Append(ctx context.Context, r AppendRequest) (AppendResult, err
 func (h *Handle) append(ctx context.Context, o open, given []NewRecord) (result AppendResult, err error) {
 	result.Places = []Place{}
 	if len(given) == 0 {
-		return result, nil
+		return result, scope.Admit(ctx, admission.Growth{})
 	}
 	trace, keyless := scope.Trace(ctx), rand.N(o.Partitions)
 	records := make([]driver.StreamRecord, len(given))
@@ -124,6 +122,9 @@ func (h *Handle) append(ctx context.Context, o open, given []NewRecord) (result 
 		} else if len(r.Key) > 0 {
 			records[i].Partition = int(crc32.ChecksumIEEE(r.Key) % uint32(o.Partitions))
 		}
+	}
+	if err := scope.Admit(ctx, admission.OfRecords(records)); err != nil {
+		return result, err
 	}
 	if o.remote != nil && !h.staged {
 		defer h.service.announce(o.Stream)

@@ -29,6 +29,8 @@ type Remotes struct {
 	Redis interface {
 		driver.Remote
 		driver.AckLog
+		// PruneConsumers forgets the idle consumers of each group that has more than most.
+		PruneConsumers(ctx context.Context, stream *driver.Stream, most int) error
 	}
 	Kafka interface {
 		driver.Remote
@@ -188,6 +190,10 @@ func (s *Service) sweepRecords(ctx context.Context, limit int) (total int, failu
 
 // expire leaves Kafka's topics to its brokers, and bound streams to their owners.
 func (s *Service) expire(ctx context.Context, stream *driver.Stream, limit int) (total int, err error) {
+	if stream.Backend == driver.InRedis && s.remotes.Redis != nil {
+		pruneErr := s.remotes.Redis.PruneConsumers(ctx, stream, MaxMembers)
+		defer func() { err = errors.Join(err, pruneErr) }()
+	}
 	if stream.Backend == driver.InRedis && !stream.Bound && s.remotes.Redis != nil {
 		through, err := s.remotes.Redis.Before(ctx, stream, s.env.Clock().Add(-stream.MaxAge))
 		if err != nil {

@@ -23,7 +23,9 @@ import (
 // Deploy stores an upload as a new version, once it has shown that it can serve its triggers. With
 // activate, it returns when this host serves that version.
 func (c *Catalog) Deploy(ctx context.Context, tenant string, upload *plugins.Upload, activate bool) (plugins.Version, error) {
-	if err := c.admitUpload(ctx, tenant, upload); err != nil {
+	room := c.book.Reserve(tenant)
+	defer room.End(true) // A deploy that fails may have stored its version.
+	if err := c.admitUpload(ctx, tenant, upload, room); err != nil {
 		return plugins.Version{}, err
 	}
 	manifest, module := upload.Manifest, upload.Files[upload.Manifest.Module]

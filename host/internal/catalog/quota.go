@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
@@ -30,8 +31,8 @@ func (c *Catalog) checkGrants(v *Version) error {
 }
 
 // admitUpload refuses an upload that its tenant's quota has no room for.
-func (c *Catalog) admitUpload(ctx context.Context, tenant string, upload *plugins.Upload) error {
-	account, size := c.book.Of(tenant), 0
+func (c *Catalog) admitUpload(ctx context.Context, tenant string, upload *plugins.Upload, room admission.Reservation) error {
+	account := c.book.Of(tenant)
 	if err := account.AdmitCompile(); err != nil {
 		return err
 	}
@@ -42,10 +43,22 @@ func (c *Catalog) admitUpload(ctx context.Context, tenant string, upload *plugin
 			return fault.New(fault.Limit, "the tenant has its quota of %d plugins; delete one first", most)
 		}
 	}
+	return room.Add(ctx, growthOf(upload))
+}
+
+// growthOf returns what an upload stores, with the queues and schedules that its manifest declares.
+func growthOf(upload *plugins.Upload) admission.Growth {
+	var queues []string
+	for _, job := range upload.Manifest.Jobs {
+		queues = append(queues, job.Queue, job.OnDead)
+	}
+	size := len(upload.Source)
 	for _, content := range upload.Files {
 		size += len(content)
 	}
-	return account.AdmitData(0, size)
+	growth := admission.OfQueues(queues...)
+	growth.Bytes += admission.Rows(1+len(upload.Files)+len(upload.Manifest.Schedules), size).Bytes
+	return growth
 }
 
 // inTurn prepares new code. A tenant prepares one version at a time, so it never has more than one place

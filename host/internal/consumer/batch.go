@@ -145,7 +145,7 @@ func (b *batch) settle(ctx context.Context, count int, stage func(*primitives.Te
 				err = stage(tenant)
 			}
 			for i := 0; i < len(fresh) && err == nil; i++ {
-				_, err = tenant.Inbox().Record(ctx, inbox.Message{Consumer: b.inbox, ID: fresh[i].MessageID})
+				_, err = tenant.Inbox().OfHost().Record(ctx, inbox.Message{Consumer: b.inbox, ID: fresh[i].MessageID})
 			}
 			if err == nil && last.Receipt != "" {
 				err = tenant.Stream().Commit(ctx, stream.CommitRequest{GroupName: name, Receipts: []string{last.Receipt}})

@@ -21,7 +21,7 @@ func (g *gateway) limit(v *visit) error {
 		subject = digest(value) // It may be a credential, and of any length.
 	}
 	decision, err := g.Backend.Tenant(v.tenant).RateLimit().OfHost().Check(v.r.Context(), ratelimit.Request{
-		Policy: limit.Policy("route:" + v.plugin + ":" + digest(v.route.Prefix())), Subject: subject, FailOpen: v.route.FailOpen,
+		Policy: limit.Policy(ratelimit.RoutePolicyPrefix + v.plugin + ":" + digest(v.route.Prefix())), Subject: subject, FailOpen: v.route.FailOpen,
 	})
 	switch {
 	case err != nil:

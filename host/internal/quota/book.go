@@ -88,7 +88,7 @@ type Account struct {
 	Requests, Jobs atomic.Int64
 
 	requests, jobs rate
-	depth, stored  gauge
+	holdings       holdings
 	usage          usage
 	activity       activity
 }
@@ -101,8 +101,7 @@ func (b *Book) Of(tenant string) *Account {
 	a := &Account{book: b, name: tenant}
 	a.requests.account, a.requests.name = a, "requests"
 	a.jobs.account, a.jobs.name = a, "jobs"
-	a.depth.book, a.depth.measure = b, func(ctx context.Context) (int64, error) { return b.control.QueueDepth(ctx, tenant) }
-	a.stored.book, a.stored.measure = b, a.measureStorage
+	a.holdings.init(a)
 	stored, _ := b.accounts.LoadOrStore(tenant, a)
 	return stored.(*Account)
 }

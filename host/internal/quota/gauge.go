@@ -3,95 +3,134 @@ package quota
 import (
 	"context"
 	"sync"
-	"time"
 
-	"github.com/kilnhost/kiln/plugins"
-	"github.com/kilnhost/kiln/primitives/fault"
-	"github.com/kilnhost/kiln/tenants"
+	"github.com/kilnhost/kiln/internal/admission"
 )
 
-const (
-	// A gauge is measured again after measureSoon if it is past half its limit, and otherwise after
-	// measureLater. It also rests measureRest times as long as the last measurement took.
-	measureSoon, measureLater = 250 * time.Millisecond, 30 * time.Second
-	measureRest               = 10
-	measureTimeout            = 5 * time.Minute
-)
+// largeWrite is the part of its limit, as a divisor, from which a write waits for a measurement that is due.
+const largeWrite = 16
 
-// gauge is something that a tenant holds in the store. Counting it takes a scan, so a host goes by the
-// last measurement and what it has admitted since, and measures only while the tenant writes.
+// gauge is an amount that a tenant holds, such as its stored bytes. A host goes by the last measurement, and by
+// what it has admitted that the measurement cannot have seen.
 type gauge struct {
-	book    *Book
-	measure func(context.Context) (int64, error)
+	refresher refresher
 
-	mu              sync.Mutex
-	measured, added int64
-	measuredAt      time.Time
-	took            time.Duration
-	measuring       bool
+	// mu guards the fields below.
+	mu       sync.Mutex
+	measured reading
+	// pending belongs to writes that are under way. No measurement clears it, however long they take.
+	pending int64
+	// written belongs to writes that have ended since the last measurement began.
+	written int64
 }
 
-// admit adds an amount if it fits under the limit.
-func (g *gauge) admit(amount, limit int64) bool {
-	if limit == 0 || amount == 0 {
-		return true
+// reading is the result of a measurement.
+type reading struct {
+	total int64
+	// uploads is the part of the total that is in native uploads which await completion.
+	uploads int64
+}
+
+func (g *gauge) init(book *Book, read func(context.Context) (reading, error)) {
+	g.refresher.book = book
+	g.refresher.measure = func(ctx context.Context) error {
+		g.mu.Lock()
+		seen := g.written
+		g.mu.Unlock()
+		measured, err := read(ctx)
+		if err != nil {
+			return err
+		}
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.measured = measured
+		g.written -= seen
+		return nil
+	}
+}
+
+// claim asks a gauge for room.
+type claim struct {
+	amount int64
+	// held is what the same write has been given already.
+	held int64
+	// limit is 0 for none.
+	limit  int64
+	growth *admission.Growth
+}
+
+// reserve adds a claim's amount to what is pending, if it fits.
+func (g *gauge) reserve(ctx context.Context, c claim) (fits bool, err error) {
+	if c.limit > 0 {
+		err = g.refresh(ctx, c)
+	}
+	if err != nil && !c.growth.Owed {
+		return false, err
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	total, rest := g.measured+g.added+amount, measureLater
-	if total > limit/2 {
-		rest = measureSoon
+	if c.limit > 0 && !c.growth.Owed && g.totalWith(c) > c.limit {
+		return false, nil
 	}
-	if !g.measuring && time.Since(g.measuredAt) > max(rest, measureRest*g.took) {
-		g.measuring = true
-		g.book.errand(g.remeasure)
-	}
-	if total <= limit {
-		g.added += amount
-	}
-	return total <= limit
+	g.pending += c.amount
+	return true, nil
 }
 
-func (g *gauge) remeasure() {
-	g.book.measuring <- struct{}{}
-	defer func() { <-g.book.measuring }()
-	ctx, cancel := context.WithTimeout(g.book.ctx, measureTimeout)
-	defer cancel()
+// totalWith is what the tenant would hold with a claim. The caller holds mu.
+func (g *gauge) totalWith(c claim) int64 {
+	total := g.measured.total + g.pending + g.written + c.amount
+	if c.growth.Uploaded {
+		// The claim is for one of the uploads, which must not be counted twice.
+		total -= g.measured.uploads
+	}
+	return total
+}
+
+// refresh measures as often as a claim calls for.
+func (g *gauge) refresh(ctx context.Context, c claim) error {
 	g.mu.Lock()
-	covered := g.added
+	total := g.totalWith(c)
 	g.mu.Unlock()
-	// What has just been admitted has yet to be committed.
-	g.book.pause(measureSoon / 5)
-	began := time.Now()
-	measured, err := g.measure(ctx)
+
+	large := c.held+c.amount > c.limit/largeWrite
+	maxAge := measureLater
+	switch {
+	case total > c.limit/2 || large:
+		maxAge = measureSoon
+	case c.growth.Unsized:
+		maxAge = measureUnsized
+	}
+	return g.refresher.refresh(ctx, maxAge, urgencyOf(c.growth, large || total > c.limit))
+}
+
+func urgencyOf(growth *admission.Growth, doubtful bool) urgency {
+	switch {
+	case growth.InTransaction || growth.Owed:
+		return neverWait
+	case doubtful:
+		return waitIfStale
+	}
+	return waitIfUnknown
+}
+
+// release ends the pending amount of a write.
+func (g *gauge) release(amount int64, stored bool) {
+	if amount == 0 {
+		return
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.measuring, g.measuredAt = false, time.Now(); err == nil {
-		g.measured, g.added, g.took = measured, g.added-covered, time.Since(began)
+	g.pending -= amount
+	if stored {
+		g.written += amount
 	}
 }
 
-// AdmitData refuses more jobs or bytes than the tenant's quota has room for.
-func (a *Account) AdmitData(jobs, bytes int) error {
-	if jobs > 0 {
-		a.activity.stir()
+// assume stands in for the first measurement until that ends.
+func (g *gauge) assume(total int64) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.measured.total == 0 {
+		g.measured.total = total
 	}
-	t := a.Tenant()
-	switch q := t.Quota; {
-	case t.State == tenants.Deleting || t.State == tenants.Deleted:
-		return fault.New(fault.Denied, "the tenant is %s", t.State)
-	case !a.depth.admit(int64(jobs), q.QueueDepth):
-		return throttled(time.Second, "the tenant's queues would hold more than its quota of %d jobs; wait for some to finish", q.QueueDepth)
-	case !a.stored.admit(int64(bytes), q.StoredBytes):
-		return fault.New(fault.Limit, "the tenant would store more than its quota of %s; delete something, or ask the operator for more", plugins.Size(q.StoredBytes))
-	}
-	return nil
-}
-
-func (a *Account) measureStorage(ctx context.Context) (int64, error) {
-	bytes, err := a.book.control.StoredBytes(ctx, a.name)
-	if err == nil {
-		a.Record(tenants.Usage{StoredBytes: bytes})
-	}
-	return bytes, err
 }

@@ -139,7 +139,7 @@ func (b *Book) MeasureStorage(ctx context.Context) error {
 		return err
 	}
 	for _, tenant := range b.control.Roster.All() {
-		if _, err := b.Of(tenant.Name).measureStorage(ctx); err != nil {
+		if _, err := b.Of(tenant.Name).readStorage(ctx); err != nil {
 			_ = b.backend.Store().EndTurns(context.WithoutCancel(ctx), []driver.Key{turn}, token) // So that another host tries.
 			return err
 		}

@@ -104,7 +104,18 @@ func Backoff(policy driver.Policy, failures int, jitter float64) time.Duration {
 	return wait - time.Duration(jitter*float64(wait/5))
 }
 
+// maxNotices bounds a chain of notices about notices. No quota refuses a notice, so queues whose on_dead name each
+// other would otherwise make jobs for ever.
+const maxNotices = 8
+
+// needsNotice reports whether a job that has just changed is owed a notice.
+func (j *Job) needsNotice() bool {
+	return j.Policy.OnDead != "" && j.Abandoned() && driver.Decode[driver.Envelope](j.Envelope).Notices < maxNotices
+}
+
 func (j *Job) notice(now time.Time) driver.NewJob {
+	envelope := driver.Decode[driver.Envelope](j.Envelope)
+	envelope.Notices++
 	notice := queue.Notice{Queue: j.Queue, ID: j.ID, Kind: j.Kind, State: queue.State(j.Finished), Attempts: j.Attempts}
 	if failures := driver.Decode[driver.History](j.History).Failures; len(failures) > 0 {
 		notice.Error = failures[len(failures)-1].Error
@@ -113,6 +124,6 @@ func (j *Job) notice(now time.Time) driver.NewJob {
 	return driver.NewJob{
 		QueueName: driver.QueueName{Tenant: j.Tenant, Queue: j.Policy.OnDead},
 		ID:        driver.NewJobID(now), Kind: queue.NoticeKind, Priority: driver.Normal,
-		Payload: payload, Envelope: j.Envelope,
+		Payload: payload, Envelope: envelope.Encode(),
 	}
 }

@@ -44,6 +44,10 @@ func ChangeBudgets(ctx context.Context, tx BudgetTx, changes []driver.BudgetChan
 	fullAt := make([]time.Time, len(budgets)) // zero while a budget is unchanged
 	for i, change := range changes {
 		at, _ := slices.BinarySearchFunc(budgets, change.Budget, compareBudgets)
+		if change.OnlyIfStored && len(states[at]) == 0 {
+			results[i].Absent = true
+			continue
+		}
 		var state []byte
 		state, results[i] = ChangeBudget(states[at], change, now)
 		if results[i].Granted > 0 || change.Op == driver.RefundBudget || change.Op == driver.ResetBudget {

@@ -24,11 +24,15 @@ func SetSchedule(old *driver.ScheduleRow, plugin string, set driver.NewSchedule,
 		_ = json.Unmarshal(old.Spec, &was) // One that cannot be read starts afresh.
 	}
 	row.Name, row.Plugin, row.Payload = set.Name, plugin, set.Payload
-	row.Failures, row.Error, row.RetryAt = 0, "", time.Time{}
+	sameTimes := was.Cron == set.Spec.Cron && was.Zone == set.Spec.Zone && was.At.Equal(set.Spec.At)
+	// One that waits for its tenant's quota goes on waiting, or its outage policy could drop what it has waited for.
+	if !sameTimes || !row.WaitsForQuota() {
+		row.Failures, row.Error, row.RetryAt = 0, "", time.Time{}
+	}
 	if row.Spec, err = json.Marshal(set.Spec); err != nil {
 		return row, err
 	}
-	if was.Cron == set.Spec.Cron && was.Zone == set.Spec.Zone && was.At.Equal(set.Spec.At) {
+	if sameTimes {
 		return row, nil
 	}
 	row.NextAt, row.ExpiresAt = set.Spec.At, time.Time{}

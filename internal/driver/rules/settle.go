@@ -118,7 +118,7 @@ func (l *lockedJobs) store(ctx context.Context, tx SettleTx) (int, error) {
 		case job.ConcurrencyKey != "" || job.Policy.Concurrency > 0:
 			tx.Wake(job.QueueName, now) // Its slot is free.
 		}
-		if job.Policy.OnDead != "" && job.Abandoned() {
+		if job.needsNotice() {
 			notices = append(notices, job.notice(now))
 		}
 	}

@@ -1,5 +1,5 @@
-// Package scope holds what every handle does alike: it binds a tenant, traces a call, gives its
-// error a code, checks arguments and pages lists.
+// Package scope holds what every handle does alike: it binds a tenant, traces a call, admits what it
+// stores, gives its error a code, checks arguments and pages lists.
 package scope
 
 import (
@@ -12,6 +12,7 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
@@ -23,21 +24,15 @@ type Scope struct {
 	Refusal error
 	Tracer  trace.Tracer
 	Logger  *slog.Logger
-	// Quota may be nil.
-	Quota func(tenant string, jobs, bytes int) error
+	// Quotas may be nil.
+	Quotas admission.Quotas
+	// Staged is nil outside an atomic call.
+	Staged *Staged
 	// Failed, which may be nil, hears of each operation that failed through no fault of its caller.
 	Failed func(operation string, code fault.Code)
 }
 
-// Admit asks the tenant's quota for room.
-func (s Scope) Admit(jobs, bytes int) error {
-	if s.Quota == nil {
-		return nil
-	}
-	return s.Quota(s.Tenant, jobs, bytes)
-}
-
-// Call runs one operation of a handle. Its error is nil or a *fault.Error.
+// Call runs one operation of a handle, which must be declared in [operations]. Its error is nil or a *fault.Error.
 func Call[T any](ctx context.Context, s Scope, operation string, fn func(context.Context) (T, error)) (T, error) {
 	if s.Refusal != nil {
 		return *new(T), s.Refusal
@@ -53,7 +48,7 @@ func run[T any](ctx context.Context, s Scope, span trace.Span, operation string,
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("kiln.tenant", s.Tenant))
 	}
-	result, err := fn(driver.WithTenant(ctx, s.Tenant))
+	result, err := runAsDeclared(driver.WithTenant(ctx, s.Tenant), s, operation, fn)
 	if err == nil {
 		return result, nil
 	}

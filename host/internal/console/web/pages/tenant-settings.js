@@ -15,6 +15,8 @@ export const quotas = {
   memory_bytes: "Memory for a call",
   host_calls_per_call: "Host functions in a call",
   queue_depth: "Unfinished jobs",
+  queues: "Queues in use",
+  stream_partitions: "Stream partitions",
   stored_bytes: "Stored data",
   log_bytes_per_second: "Logs a second",
   plugins: "Plugins",
