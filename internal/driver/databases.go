@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -60,8 +61,10 @@ type DatabaseBounds struct {
 	// StatementTime and TransactionTime are for a server whose host has frozen.
 	StatementTime, TransactionTime time.Duration
 	RowBytes                       int
-	// FileBytes and MemoryBytes are for SQLite.
-	FileBytes, MemoryBytes int
+	// FileBytes is for SQLite.
+	FileBytes int
+	// MemoryBytes bounds a connection to SQLite, and each of PostgreSQL's settings that is an amount of memory.
+	MemoryBytes int
 	// IgnoreForeignKeys lets SQLite take tables' rows in any order.
 	IgnoreForeignKeys bool
 }
@@ -78,7 +81,15 @@ type Dialer interface {
 // DatabaseConn is a connection to a tenant's database, for one goroutine at a time. A statement stops when
 // its context ends. Values are nil, bool, int64, float64, string, []byte or time.Time, and parameters are
 // $1, $2 and so on. The caller has refused statements that begin or end a transaction.
+//
+// A connection charges what it computes and holds in this process to the context's meter, until it is reset or closed.
 type DatabaseConn interface {
+	// Lend says whom the connection works for, until it is reset.
+	Lend(to Borrower)
+	// Writing reports whether the connection has or awaits SQLite's write lock. It is safe for concurrent use.
+	Writing() bool
+	// MemoryBytes returns about how much of this process's memory the connection holds.
+	MemoryBytes() int64
 	Begin(ctx context.Context, options TxOptions) error
 	// Commit fails unless the whole transaction was stored.
 	Commit(ctx context.Context) error
@@ -95,6 +106,32 @@ type DatabaseConn interface {
 	// Close also ends whatever the database is still doing for the connection.
 	Close()
 }
+
+// Borrower is what a connection needs from whoever uses it. Any field may be nil.
+type Borrower struct {
+	// Rows is charged [RowMemory] for each row, before the row is made.
+	Rows *meter.Tab
+	// Grow is asked before a transaction on SQLite adds bytes to the database. Its error rolls the transaction back.
+	Grow func(ctx context.Context, bytes int64) error
+	// EndReaders ends the other transactions on a SQLite database that only read, and are older than a given age.
+	// It does not wait for them.
+	EndReaders func(olderThan time.Duration, why error)
+	// Probation is that of a SQLite database.
+	Probation Probation
+}
+
+// Probation shortens the time that one SQL function may compute, on a database where one has lately had to be stopped.
+// Other tenants may wait for a core meanwhile, so a tenant that repeats the statement gets less. It is safe for
+// concurrent use.
+type Probation interface {
+	// Begin starts the probation, or starts it again.
+	Begin()
+	Active() bool
+}
+
+// RowMemory returns what a row takes as Go values, given the bytes of its texts and blobs. Each value is an interface
+// and what that points to, and the row is a slice in a slice that grows by doubling.
+func RowMemory(values, contentBytes int) int64 { return int64(48 + 40*values + contentBytes) }
 
 // TxOptions describe a transaction.
 type TxOptions struct {

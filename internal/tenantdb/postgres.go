@@ -19,14 +19,17 @@ const (
 	connectTimeout = 5 * time.Second
 	// cancelGrace is how long the server has to confirm that it cancelled a statement.
 	cancelGrace = time.Second
+	// postgresConnBytes is about what a connection's buffers take between statements.
+	postgresConnBytes = 64 << 10
 )
 
 // postgres speaks the protocol itself, because pgx has no portals. They let a result be read in pieces,
 // and dropped early, while its transaction goes on.
 type postgres struct {
-	conn   *pgconn.PgConn
-	config *pgconn.Config
-	bounds driver.DatabaseBounds
+	conn     *pgconn.PgConn
+	config   *pgconn.Config
+	bounds   driver.DatabaseBounds
+	borrower driver.Borrower
 	// backend is the server's process and when it started.
 	backend [][]byte
 	portals int
@@ -70,9 +73,29 @@ func dialPostgres(ctx context.Context, url string, bounds driver.DatabaseBounds)
 	return p, nil
 }
 
+func (p *postgres) Lend(to driver.Borrower) { p.borrower = to }
+
+func (p *postgres) Writing() bool { return false }
+
+func (p *postgres) MemoryBytes() int64 { return postgresConnBytes }
+
+// listener hears the server's answers, other than its errors.
+type listener func(pgproto3.BackendMessage) error
+
+// countAnswers returns how many times the server will say that it is ready.
+func countAnswers(messages []pgproto3.FrontendMessage) (count int) {
+	for _, message := range messages {
+		switch message.(type) {
+		case *pgproto3.Sync, *pgproto3.Query:
+			count++
+		}
+	}
+	return count
+}
+
 // exchange sends messages, and passes the answers to hear until the server is ready again. If the
 // messages commit, silence is uncertain.
-func (p *postgres) exchange(ctx context.Context, commits bool, hear func(pgproto3.BackendMessage) error, messages ...pgproto3.FrontendMessage) error {
+func (p *postgres) exchange(ctx context.Context, commits bool, hear listener, messages ...pgproto3.FrontendMessage) error {
 	switch {
 	case ctx.Err() != nil:
 		return unreachable(ctx.Err())
@@ -80,13 +103,9 @@ func (p *postgres) exchange(ctx context.Context, commits bool, hear func(pgproto
 		return rolledBack()
 	}
 	defer p.cancelWith(ctx)()
-	awaited := 0
+	awaited := countAnswers(messages)
 	for _, message := range messages {
 		p.conn.Frontend().Send(message)
-		switch message.(type) {
-		case *pgproto3.Sync, *pgproto3.Query:
-			awaited++
-		}
 	}
 	p.busy = true
 	var refused error
@@ -96,14 +115,15 @@ func (p *postgres) exchange(ctx context.Context, commits bool, hear func(pgproto
 		answer, err = p.conn.ReceiveMessage(context.Background())
 		switch answer := answer.(type) {
 		case nil:
-		case *pgproto3.ReadyForQuery:
-			awaited--
+			continue
 		case *pgproto3.ErrorResponse:
 			refused = cmp.Or(refused, postgresRefusal(pgconn.ErrorResponseToPgError(answer)))
-		default:
-			if hear != nil {
-				err = hear(answer)
-			}
+			continue
+		case *pgproto3.ReadyForQuery:
+			awaited--
+		}
+		if hear != nil {
+			err = hear(answer)
 		}
 	}
 	if err == nil {
@@ -164,14 +184,17 @@ func (p *postgres) Commit(ctx context.Context) error {
 
 // Script goes through EXECUTE, in which the server refuses COMMIT, PREPARE TRANSACTION and COPY.
 func (p *postgres) Script(ctx context.Context, script string) error {
+	if err := p.refuseRaisedSettings(script, true); err != nil {
+		return err
+	}
 	if _, err := p.Execute(ctx, `SELECT pg_catalog.set_config('kiln.script', $1, true) IS NULL`, []any{script}); err != nil {
 		return err
 	}
-	return p.exchange(ctx, false, nil, &pgproto3.Query{String: `DO $$ BEGIN EXECUTE pg_catalog.current_setting('kiln.script'); END $$`})
+	return p.exchangeAndLower(ctx, nil, &pgproto3.Query{String: `DO $$ BEGIN EXECUTE pg_catalog.current_setting('kiln.script'); END $$`})
 }
 
 func (p *postgres) Reset(ctx context.Context) error {
-	p.inTransaction = false
+	p.inTransaction, p.borrower = false, driver.Borrower{}
 	var messages []pgproto3.FrontendMessage
 	if p.conn.TxStatus() != 'I' {
 		messages = append(messages, &pgproto3.Query{String: "ROLLBACK"})
@@ -179,7 +202,8 @@ func (p *postgres) Reset(ctx context.Context) error {
 	settings := fmt.Sprintf(`SET statement_timeout = %d; SET idle_in_transaction_session_timeout = %d;
 		SET client_encoding = 'UTF8'; SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET bytea_output = 'hex'; SET extra_float_digits = 1`,
 		(p.bounds.StatementTime + cancelGrace).Milliseconds(), (p.bounds.TransactionTime + cancelGrace).Milliseconds())
-	err := p.exchange(ctx, false, nil, append(messages, &pgproto3.Query{String: "DISCARD ALL"}, &pgproto3.Query{String: settings})...)
+	// DISCARD ALL goes back to the role's own defaults, which the tenant can raise with ALTER ROLE.
+	err := p.exchangeAndLower(ctx, nil, append(messages, &pgproto3.Query{String: "DISCARD ALL"}, &pgproto3.Query{String: settings})...)
 	if p.broken {
 		return cmp.Or(err, unreachable(ctx.Err()))
 	}

@@ -27,6 +27,9 @@ type portal struct {
 
 // prepare asks for the parameters' types first, so that text and bytes each fit a column of either.
 func (p *postgres) prepare(ctx context.Context, name, statement string, args []any) (*portal, error) {
+	if err := p.refuseRaisedSettings(statement, false); err != nil {
+		return nil, err
+	}
 	c := &portal{p: p, name: name, bind: &pgproto3.Bind{DestinationPortal: name}}
 	var parameters []uint32
 	err := p.exchange(ctx, false, func(answer pgproto3.BackendMessage) error {
@@ -62,14 +65,20 @@ func (p *postgres) Execute(ctx context.Context, statement string, args []any) (e
 	if err != nil {
 		return executed, err
 	}
-	err = p.exchange(ctx, !p.inTransaction, func(answer pgproto3.BackendMessage) error {
+	hear := func(answer pgproto3.BackendMessage) error {
 		if complete, ok := answer.(*pgproto3.CommandComplete); ok {
 			if tag := pgconn.NewCommandTag(string(complete.CommandTag)); !tag.Select() {
 				executed.Rows = tag.RowsAffected()
 			}
 		}
 		return nil
-	}, c.bind, &pgproto3.Execute{}, &pgproto3.Sync{})
+	}
+	messages := []pgproto3.FrontendMessage{c.bind, &pgproto3.Execute{}, &pgproto3.Sync{}}
+	if p.inTransaction {
+		err = p.exchangeAndLower(ctx, hear, messages...)
+	} else {
+		err = p.exchange(ctx, true, hear, messages...)
+	}
 	return executed, err
 }
 
@@ -85,11 +94,14 @@ func (c *portal) Fetch(ctx context.Context, count int, take func([]any) error) (
 	if c.bind != nil {
 		messages, c.bind = append(messages, c.bind), nil
 	}
-	err = c.p.exchange(ctx, false, func(answer pgproto3.BackendMessage) error {
+	err = c.p.exchangeAndLower(ctx, func(answer pgproto3.BackendMessage) error {
 		switch answer := answer.(type) {
 		case *pgproto3.PortalSuspended:
 			more = true
 		case *pgproto3.DataRow:
+			if err := c.chargeRow(ctx, answer.Values); err != nil {
+				return err
+			}
 			row := make([]any, len(c.types))
 			for i := range min(len(row), len(answer.Values)) {
 				row[i] = decode(c.types[i], answer.Values[i])
@@ -99,6 +111,18 @@ func (c *portal) Fetch(ctx context.Context, count int, take func([]any) error) (
 		return nil
 	}, append(messages, &pgproto3.Execute{Portal: c.name, MaxRows: uint32(count)}, &pgproto3.Sync{})...)
 	return more, err
+}
+
+// chargeRow comes before a row is decoded.
+func (c *portal) chargeRow(ctx context.Context, values [][]byte) error {
+	if c.p.borrower.Rows == nil {
+		return nil
+	}
+	content := 0
+	for _, value := range values {
+		content += len(value)
+	}
+	return c.p.borrower.Rows.Add(ctx, driver.RowMemory(len(values), content))
 }
 
 // Close leaves its message to go out with the next exchange. A broken connection is pgx's, which is closing it.

@@ -32,6 +32,9 @@ func (s *sqlite) prepare(text string, args []any) (*sqlite3.Stmt, error) {
 	default:
 		err = bindAll(statement, args)
 	}
+	if err == nil && !statement.ReadOnly() {
+		err = s.prepareToWrite()
+	}
 	if err != nil {
 		finalize(statement)
 		return nil, err
@@ -92,12 +95,14 @@ func (s *sqlite) Execute(ctx context.Context, text string, args []any) (executed
 		if err != nil {
 			return err
 		}
-		defer finalize(statement)
 		before := s.conn.TotalChanges()
-		if err := statement.Exec(); err != nil {
+		err = statement.Exec()
+		finalize(statement)
+		if err != nil {
 			return err
 		}
-		if executed.LastID = new(s.conn.LastInsertRowID()); s.conn.TotalChanges() != before {
+		executed.LastID = new(s.conn.LastInsertRowID())
+		if s.conn.TotalChanges() != before {
 			executed.Rows = s.conn.Changes()
 		}
 		return nil
@@ -133,6 +138,9 @@ func (c *sqliteCursor) Fetch(ctx context.Context, count int, take func([]any) er
 			if !more {
 				return c.statement.Err()
 			}
+			if err := c.chargeRow(); err != nil {
+				return err
+			}
 			row := make([]any, len(c.columns))
 			for i := range row {
 				row[i] = c.value(i)
@@ -144,6 +152,26 @@ func (c *sqliteCursor) Fetch(ctx context.Context, count int, take func([]any) er
 		return nil
 	})
 	return more, err
+}
+
+// chargeRow comes before the current row is copied out of SQLite.
+func (c *sqliteCursor) chargeRow() error {
+	if !c.s.pacer.mayGoOn() {
+		return sqlite3.INTERRUPT
+	}
+	if c.s.borrower.Rows == nil {
+		return nil
+	}
+	content := 0
+	for i := range c.columns {
+		switch c.statement.ColumnType(i) {
+		case sqlite3.BLOB:
+			content += len(c.statement.ColumnRawBlob(i))
+		case sqlite3.TEXT:
+			content += len(c.statement.ColumnRawText(i))
+		}
+	}
+	return c.s.charge(c.s.borrower.Rows, driver.RowMemory(len(c.columns), content))
 }
 
 // value goes by the column's declared type for booleans and times, which SQLite does not have.
@@ -168,7 +196,14 @@ func (c *sqliteCursor) value(i int) any {
 }
 
 func (c *sqliteCursor) Close() {
-	if !c.s.broken {
-		finalize(c.statement)
+	if c.s.closed {
+		return
 	}
+	// The library panics if SQLite runs out of memory.
+	defer func() {
+		if recover() != nil {
+			c.s.abandon()
+		}
+	}()
+	finalize(c.statement)
 }

@@ -9,9 +9,7 @@ import (
 
 // Size leaves out free pages, and the part of the log that has been copied into the file: SQLite writes over both.
 func (s *sqlite) Size(ctx context.Context) (bytes int64, err error) {
-	s.trusted = true
-	defer func() { s.trusted = false }()
-	err = s.run(ctx, func() error {
+	err = s.runTrusted(ctx, func() error {
 		// The names of pragma functions could be taken by a tenant's tables, so plain pragmas are used.
 		pages, err := s.number("PRAGMA page_count")
 		if err != nil {
@@ -27,7 +25,8 @@ func (s *sqlite) Size(ctx context.Context) (bytes int64, err error) {
 			return err
 		}
 		bytes = (max(pages-free, 0) + int64(logged-copied)) * pageBytes
-		return nil
+		// A connection that was abandoned could not trim the log itself.
+		return s.trimLog()
 	})
 	return bytes, err
 }
@@ -38,9 +37,9 @@ func (s *sqlite) number(text string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer finalize(statement)
-	if !statement.Step() {
-		return 0, statement.Err()
+	var value int64
+	if statement.Step() {
+		value = statement.ColumnInt64(0)
 	}
-	return statement.ColumnInt64(0), nil
+	return value, statement.Close()
 }

@@ -37,7 +37,7 @@ type Limits struct {
 	// IdleTime is how long an unused connection stays open. It defaults to 20 s.
 	IdleTime time.Duration
 	// FileBytes bounds a SQLite database, and defaults to 1 GiB. MemoryBytes bounds each connection to
-	// one, and defaults to 64 MiB.
+	// one, and PostgreSQL's work_mem, maintenance_work_mem and temp_buffers. It defaults to 64 MiB.
 	FileBytes, MemoryBytes int
 	// InboxRetention defaults to 7 days. OutboxRetention is for rows that were relayed, and defaults to a day.
 	InboxRetention, OutboxRetention time.Duration
@@ -115,7 +115,7 @@ func (s *Service) Sweeps() []driver.Sweep { return s.sweeps }
 // Capability describes the primitive as it is configured.
 func (s *Service) Capability() []capability.Report {
 	report := capability.Report{Backend: driver.SQLite, Durable: s.databases.Durable()}
-	whose := "Each tenant has a SQLite file with one writer at a time, whose statements use the host's CPU, unless the operator attaches a PostgreSQL database."
+	whose := "Each tenant has a SQLite file with one writer at a time, whose statements use its share of the host's CPU, unless the operator attaches a PostgreSQL database."
 	if s.databases.Env.Profile.Shared {
 		report = capability.Report{Backend: driver.Postgres, Durable: true, Shared: true}
 		whose = "A tenant has no database until the operator attaches one."

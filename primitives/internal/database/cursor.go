@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -15,8 +16,10 @@ const (
 	// firstFetch and largestFetch count rows. After the first, their size decides.
 	firstFetch, largestFetch = 32, 2048
 	maxCursors               = 8
-	// valueBytes is what a value costs beside its content.
+	// valueBytes is what a value counts towards a limit, beside its content.
 	valueBytes = 16
+	// convertedValueBytes is the memory of a value on its way to a guest or a client, beside its content.
+	convertedValueBytes = 96
 )
 
 // Cursor is a result that is read in batches, by one goroutine at a time.
@@ -26,6 +29,8 @@ type Cursor struct {
 	cursor  driver.DatabaseCursor
 	Columns []driver.Column
 	fetched [][]any
+	// charged is what the session's tab holds for the fetched rows.
+	charged int64
 	// rows, bytes and spent are the totals so far.
 	rows, bytes int
 	spent       time.Duration
@@ -33,9 +38,15 @@ type Cursor struct {
 
 // Query runs one statement in the transaction, as far as its first rows.
 func (s *Session) Query(ctx context.Context, statement string, args ...any) (_ *Cursor, err error) {
-	if args, err = s.check(statement, args); err != nil {
+	args, err = s.check(statement, args)
+	if err != nil {
 		return nil, err
 	}
+	release, err := s.reserveCopies(ctx, statement, args)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	c := &Cursor{s: s}
 	return c, s.step(ctx, 0, func(ctx context.Context) error {
 		if s.cursors == maxCursors {
@@ -56,6 +67,7 @@ func (s *Session) Query(ctx context.Context, statement string, args ...any) (_ *
 
 func (c *Cursor) fetch(ctx context.Context, count int) error {
 	limits, started := c.s.d.Limits, time.Now()
+	chargedBefore := c.s.rows.Used()
 	more, err := c.cursor.Fetch(ctx, count, func(row []any) error {
 		size := Size(row)
 		switch c.rows, c.bytes = c.rows+1, c.bytes+size; {
@@ -74,13 +86,21 @@ func (c *Cursor) fetch(ctx context.Context, count int) error {
 		c.fetched = append(c.fetched, row)
 		return nil
 	})
-	if c.spent += time.Since(started); err != nil {
-		c.fetched = nil
+	c.spent += time.Since(started)
+	c.charged += c.s.rows.Used() - chargedBefore
+	if err != nil {
+		c.dropFetched()
 	}
 	if err != nil || !more {
 		c.release()
 	}
 	return err
+}
+
+// dropFetched needs the session's lock.
+func (c *Cursor) dropFetched() {
+	c.s.rows.Remove(c.charged)
+	c.fetched, c.charged = nil, 0
 }
 
 func (c *Cursor) release() {
@@ -91,7 +111,7 @@ func (c *Cursor) release() {
 	c.cursor = nil
 }
 
-// Next returns the next rows, and whether more may follow.
+// Next returns the next rows, and whether more may follow. The rows are charged as a result.
 func (c *Cursor) Next(ctx context.Context) (batch [][]any, more bool, err error) {
 	if len(c.fetched) == 0 && c.cursor != nil {
 		count := min(max(batchBytes*c.rows/max(c.bytes, 1), 1), largestFetch)
@@ -99,12 +119,29 @@ func (c *Cursor) Next(ctx context.Context) (batch [][]any, more bool, err error)
 			return nil, false, err
 		}
 	}
-	count := 0
+	count, memory := 0, int64(0)
 	for size := 0; count < len(c.fetched) && size < batchBytes; count++ {
 		size += Size(c.fetched[count])
+		memory += resultMemory(c.fetched[count])
+	}
+	if count > 0 {
+		if err := meter.From(ctx).ReserveResult(ctx, memory); err != nil {
+			return nil, false, err
+		}
 	}
 	batch, c.fetched = c.fetched[:count:count], c.fetched[count:]
+	if len(c.fetched) == 0 {
+		c.s.mu.Lock()
+		c.dropFetched()
+		c.s.mu.Unlock()
+	}
 	return batch, len(c.fetched) > 0 || c.cursor != nil, nil
+}
+
+// resultMemory returns what a row takes together with the one copy that is made for its reader.
+func resultMemory(row []any) int64 {
+	content := Size(row) - valueBytes*max(len(row), 1)
+	return driver.RowMemory(len(row), content) + int64(convertedValueBytes*len(row)+content)
 }
 
 // Close drops the rest of the result. What the statement wrote stays in the transaction.
@@ -112,7 +149,7 @@ func (c *Cursor) Close() {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
 	c.release()
-	c.fetched = nil
+	c.dropFetched()
 }
 
 // Rows returns the first rows of a result: all, or as many as pass a size.

@@ -55,6 +55,7 @@ type Databases struct {
 	folder    string
 	temporary bool
 	pool      *pool
+	sessions  openSessions
 	unlisten  func()
 
 	mu sync.Mutex

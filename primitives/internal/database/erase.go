@@ -16,9 +16,11 @@ func (d *Databases) Erase(ctx context.Context, tenant string, limit int) (erased
 	for _, a := range attached {
 		if a.Tenant == tenant && err == nil {
 			_, err = d.Detach(ctx, a.DatabaseName)
+			d.pool.closeIdle(attachedDatabase(a).Location)
 			erased++
 		}
 	}
+	d.cached().Delete(driver.DatabaseName{Tenant: tenant})
 	if err != nil || d.folder == "" {
 		return erased, err
 	}
@@ -51,8 +53,12 @@ func (p *pool) without(ctx context.Context, at driver.Location, fn func() error)
 			}
 		}
 	}
+	p.closeIdle(at)
+	return fn()
+}
+
+func (p *pool) closeIdle(at driver.Location) {
 	for conn, ok := p.takeIdle(at); ok; conn, ok = p.takeIdle(at) {
 		conn.Close()
 	}
-	return fn()
 }

@@ -15,6 +15,9 @@ const (
 	trustIdle = time.Second
 	// resetTimeout bounds the cleaning of a connection, which is closed if that takes longer.
 	resetTimeout = 5 * time.Second
+	// Nobody is charged for an idle connection, so all of them together hold at most maxIdleBytes. The memory of a
+	// connection to SQLite never shrinks, so one that has grown past maxIdleConnBytes is closed instead of kept.
+	maxIdleBytes, maxIdleConnBytes = 64 << 20, 8 << 20
 )
 
 // pool bounds the connections to each database, and to all together. Waiters are served in order.
@@ -25,11 +28,15 @@ type pool struct {
 	lent   chan struct{}
 	reaper sync.WaitGroup
 	closed chan struct{}
+	// probations are here because the reaper expires them.
+	probations probations
 
 	mu    sync.Mutex
 	lines map[driver.Location]*line
 	// idle has the oldest first.
 	idle []idleConn
+	// idleBytes is the memory of the idle connections.
+	idleBytes int64
 }
 
 // line exists while anyone has or awaits a connection to its database.
@@ -44,6 +51,7 @@ type idleConn struct {
 	driver.DatabaseConn
 	at    driver.Location
 	since time.Time
+	bytes int64
 }
 
 func newPool(dialer driver.Dialer, limits Limits) *pool {
@@ -58,6 +66,7 @@ func newPool(dialer driver.Dialer, limits Limits) *pool {
 			case <-p.closed:
 			}
 			p.trim()
+			p.probations.expire()
 		}
 	})
 	return p
@@ -78,18 +87,32 @@ func (p *pool) close() {
 	p.trim()
 }
 
-// trim closes the idle connections that are too old or too many.
+// trim closes the idle connections that are too old, too many or too large together.
 func (p *pool) trim() {
 	p.mu.Lock()
 	var spare []idleConn
-	for len(p.idle) > 0 && (p.isClosed() || len(p.idle)+len(p.lent) > cap(p.lent) || time.Since(p.idle[0].since) > p.limits.IdleTime) {
-		spare = append(spare, p.idle[0])
-		p.idle = slices.Delete(p.idle, 0, 1)
+	for len(p.idle) > 0 && p.oldestIsSpare() {
+		spare = append(spare, p.removeIdle(0))
 	}
 	p.mu.Unlock()
 	for _, conn := range spare {
 		conn.Close()
 	}
+}
+
+// oldestIsSpare needs the lock.
+func (p *pool) oldestIsSpare() bool {
+	tooMany := len(p.idle)+len(p.lent) > cap(p.lent)
+	tooOld := time.Since(p.idle[0].since) > p.limits.IdleTime
+	return p.isClosed() || tooMany || tooOld || p.idleBytes > maxIdleBytes
+}
+
+// removeIdle needs the lock.
+func (p *pool) removeIdle(i int) idleConn {
+	conn := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	p.idleBytes -= conn.bytes
+	return conn
 }
 
 func (p *pool) join(at driver.Location, users int) *line {
@@ -131,9 +154,7 @@ func (p *pool) borrow(ctx context.Context, at driver.Location) (conn driver.Data
 	return conn, func() {
 		p.keep(conn, at)
 		leave()
-		if p.isClosed() {
-			p.trim()
-		}
+		p.trim()
 	}, nil
 }
 
@@ -164,8 +185,7 @@ func (p *pool) takeIdle(at driver.Location) (idleConn, bool) {
 	defer p.mu.Unlock()
 	for i, conn := range slices.Backward(p.idle) {
 		if conn.at == at {
-			p.idle = slices.Delete(p.idle, i, i+1)
-			return conn, true
+			return p.removeIdle(i), true
 		}
 	}
 	return idleConn{}, false
@@ -174,11 +194,12 @@ func (p *pool) takeIdle(at driver.Location) (idleConn, bool) {
 func (p *pool) keep(conn driver.DatabaseConn, at driver.Location) {
 	ctx, cancel := context.WithTimeout(context.Background(), resetTimeout)
 	defer cancel()
-	if conn.Reset(ctx) != nil {
+	if conn.Reset(ctx) != nil || conn.MemoryBytes() > maxIdleConnBytes {
 		conn.Close()
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, idleConn{conn, at, time.Now()})
+	p.idle = append(p.idle, idleConn{DatabaseConn: conn, at: at, since: time.Now(), bytes: conn.MemoryBytes()})
+	p.idleBytes += conn.MemoryBytes()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -28,12 +29,18 @@ type Session struct {
 	// Quiet keeps the session's writes from being announced.
 	Quiet bool
 
-	d        *Databases
-	life     context.Context
+	d      *Databases
+	opened time.Time
+	life   context.Context
+	// cancel ends the session from any goroutine, without waiting for its statement.
+	cancel   context.CancelCauseFunc
 	giveBack func()
 
+	// mu guards the use of the connection, and the fields below.
 	mu   sync.Mutex
 	conn driver.DatabaseConn
+	// rows is the charge for the rows that cursors have fetched and not yet handed on. They can outlast the session.
+	rows *meter.Tab
 	// ended is the answer to every use after the end.
 	ended       error
 	transaction *driver.TxOptions
@@ -49,13 +56,22 @@ func (d *Databases) Open(ctx context.Context, db Database, life time.Duration) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Database: db, StatementTime: d.Limits.StatementTime, d: d, conn: conn}
-	ctx, end := context.WithTimeoutCause(ctx, life, fault.New(fault.Limit, "the transaction or result was open for longer than the limit of %s, and was rolled back", life))
-	s.life, s.giveBack = ctx, func() {
-		end()
+	s := &Session{Database: db, StatementTime: d.Limits.StatementTime, d: d, opened: time.Now(), conn: conn, rows: meter.NewTab(ctx)}
+	tooLong := fault.New(fault.Limit, "the transaction or result was open for longer than the limit of %s, and was rolled back", life)
+	ctx, stopTimer := context.WithTimeoutCause(ctx, life, tooLong)
+	s.life, s.cancel = context.WithCancelCause(ctx)
+	s.giveBack = func() {
+		stopTimer()
+		d.sessions.remove(s)
 		giveBack()
 	}
-	context.AfterFunc(ctx, func() { s.end(fault.From(context.Cause(ctx))) })
+	conn.Lend(driver.Borrower{
+		Rows:       s.rows,
+		Probation:  probation{all: &d.pool.probations, at: db.Location},
+		EndReaders: func(olderThan time.Duration, why error) { d.sessions.endReaders(db.Location, olderThan, why) },
+	})
+	d.sessions.add(s)
+	context.AfterFunc(s.life, func() { s.end(fault.From(context.Cause(s.life))) })
 	return s, nil
 }
 
@@ -143,9 +159,15 @@ func (s *Session) announce() {
 
 // Execute runs one statement.
 func (s *Session) Execute(ctx context.Context, statement string, args ...any) (executed driver.Executed, err error) {
-	if args, err = s.check(statement, args); err != nil {
+	args, err = s.check(statement, args)
+	if err != nil {
 		return executed, err
 	}
+	release, err := s.reserveCopies(ctx, statement, args)
+	if err != nil {
+		return executed, err
+	}
+	defer release()
 	err = s.step(ctx, 0, func(ctx context.Context) (err error) {
 		if s.note(statement); s.transaction == nil {
 			defer s.announce()
@@ -158,6 +180,11 @@ func (s *Session) Execute(ctx context.Context, statement string, args ...any) (e
 
 // Script runs several statements in the transaction.
 func (s *Session) Script(ctx context.Context, script string) error {
+	release, err := s.reserveCopies(ctx, script, nil)
+	if err != nil {
+		return err
+	}
+	defer release()
 	return s.step(ctx, 0, func(ctx context.Context) error {
 		s.wrote = WroteOutbox
 		return s.conn.Script(ctx, script)

@@ -2,10 +2,12 @@ package database
 
 import (
 	"cmp"
+	"context"
 	sqldriver "database/sql/driver"
 	"strings"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
@@ -14,6 +16,8 @@ const (
 	// maxArgs is SQLite's limit, and half of PostgreSQL's.
 	maxArgs      = 32766
 	maxArgsBytes = 16 << 20
+	// smallStatementBytes is what a connection's own buffers hold.
+	smallStatementBytes = 16 << 10
 )
 
 // check returns the arguments as the values that a connection takes.
@@ -35,6 +39,20 @@ func (s *Session) check(statement string, args []any) (values []any, err error) 
 		}
 	}
 	return values, scope.Size("the size of the arguments", Size(values), max(maxArgsBytes, s.d.Limits.RowBytes))
+}
+
+// reserveCopies charges the memory in which a large statement is sent to PostgreSQL: once encoded, and once in the
+// connection's buffer. SQLite copies a statement into its own memory, which its connection charges.
+func (s *Session) reserveCopies(ctx context.Context, statement string, args []any) (release func(), err error) {
+	bytes := 2 * int64(len(statement)+Size(args))
+	if s.Dialect != driver.Postgres || bytes < smallStatementBytes {
+		return func() {}, nil
+	}
+	account := meter.From(ctx)
+	if err := account.Reserve(ctx, bytes); err != nil {
+		return nil, err
+	}
+	return func() { account.Release(bytes) }, nil
 }
 
 // admit refuses the statements that would end a transaction or outlast one. The first kind can only be
