@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -123,5 +124,16 @@ func TestABadMigrationLeavesTheOldVersionServing(t *testing.T) {
 	tenant = hosttest.Start(t, host.Config{Backend: primitives.Config{Store: testenv.Postgres(t)}}).NewTenant(t)
 	if err := deploySQL(t, tenant, "p", sqlManifest, "1.sql", sqlTables); !errors.Is(err, fault.NotConfigured) {
 		t.Errorf("with no database: %v", err)
+	}
+}
+
+func TestALongSQLiteFunctionIsStopped(t *testing.T) {
+	tenant := hosttest.Start(t, host.Config{}).NewTenant(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	const trim = `SELECT length(ltrim(printf('%.*c', 1500000, 'a'), printf('%.*c', 100000, 'b') || 'a'))`
+	_, err := tenant.SQL().Query(ctx, sqldb.Statement{SQL: trim})
+	if !errors.Is(err, fault.Limit) || !strings.Contains(err.Error(), "one function") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -32,6 +32,7 @@ func (h *Handle) Execute(ctx context.Context, statement Statement) (ExecuteResul
 			return ExecuteResult{}, err
 		}
 		defer session.Close()
+		session.Admit(h.scope.Reserve())
 		return execute(ctx, session, statement)
 	})
 }

@@ -49,6 +49,7 @@ func (h *Handle) applyNext(ctx context.Context, db database.Database, plugin str
 		return nil, err
 	}
 	defer s.Close()
+	s.Admit(h.scope.Reserve())
 	s.StatementTime = limit
 	if steps, err = lockPending(ctx, s, plugin, steps); err != nil || len(steps) == 0 {
 		return nil, err

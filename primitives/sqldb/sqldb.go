@@ -146,5 +146,10 @@ func (h *Handle) begin(ctx context.Context, options driver.TxOptions) (*database
 	if err != nil {
 		return nil, err
 	}
-	return h.databases.Begin(ctx, db, h.databases.Limits.TransactionTime, options)
+	session, err := h.databases.Begin(ctx, db, h.databases.Limits.TransactionTime, options)
+	if err != nil {
+		return nil, err
+	}
+	session.Admit(h.scope.Reserve())
+	return session, nil
 }

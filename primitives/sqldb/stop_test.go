@@ -81,6 +81,25 @@ func TestAWriteThatIsStoppedInsideAFunctionLeavesNothing(t *testing.T) {
 	f.equal(f.value(`PRAGMA integrity_check`), "ok")
 }
 
+func TestAWriteIsAllOrNothingWhereverItIsStopped(t *testing.T) {
+	f := open(t, "memory:", sqldb.Limits{})
+	f.exec(`CREATE TABLE t AS SELECT 0 AS n, randomblob(1000) AS b FROM generate_series(1, 3000)`)
+	f.exec(`CREATE INDEX by_b ON t (b)`)
+	// The statement is stopped later and later, until it has reached its commit.
+	for tick := 1; ; tick += 1 + tick/4 {
+		ctx, r := f.metered()
+		r.stopAtTick = tick
+		_, err := f.Execute(ctx, sql(`UPDATE t SET n = 1, b = randomblob(1000)`))
+		if err == nil {
+			break
+		}
+		f.refused(err, fault.Unavailable, "shed")
+		f.equal(f.value(`SELECT sum(n) FROM t`), int64(0))
+	}
+	f.equal(f.value(`SELECT sum(n) FROM t`), int64(3000))
+	f.equal(f.value(`PRAGMA integrity_check`), "ok")
+}
+
 func TestSQLiteStopsBetweenFunctions(t *testing.T) {
 	f := open(t, "memory:", sqldb.Limits{StatementTime: time.Hour})
 	// SQLite itself looks for an interrupt only where its program jumps, and this one never does.

@@ -52,6 +52,9 @@ func (s *Session) Query(ctx context.Context, statement string, args ...any) (_ *
 		if s.cursors == maxCursors {
 			return fault.New(fault.Limit, "a transaction may have %d results open; close one first", maxCursors)
 		}
+		if err := s.admitOnPostgres(ctx, leadingWords(statement, s.Dialect)[0], len(statement)+Size(args)); err != nil {
+			return err
+		}
 		s.note(statement)
 		cursor, err := s.conn.Query(ctx, statement, args)
 		if err != nil {

@@ -46,6 +46,7 @@ type Session struct {
 	transaction *driver.TxOptions
 	cursors     int
 	wrote       string
+	quota       quota
 }
 
 // Open lends a session for at most life.
@@ -63,10 +64,12 @@ func (d *Databases) Open(ctx context.Context, db Database, life time.Duration) (
 	s.giveBack = func() {
 		stopTimer()
 		d.sessions.remove(s)
+		s.quota.end()
 		giveBack()
 	}
 	conn.Lend(driver.Borrower{
 		Rows:       s.rows,
+		Grow:       s.quota.grow,
 		Probation:  probation{all: &d.pool.probations, at: db.Location},
 		EndReaders: func(olderThan time.Duration, why error) { d.sessions.endReaders(db.Location, olderThan, why) },
 	})
@@ -135,7 +138,7 @@ func (s *Session) Commit(ctx context.Context) error {
 			return nil
 		}
 		defer s.announce()
-		return s.conn.Commit(ctx)
+		return s.commit(ctx)
 	})
 }
 
@@ -169,10 +172,16 @@ func (s *Session) Execute(ctx context.Context, statement string, args ...any) (e
 	}
 	defer release()
 	err = s.step(ctx, 0, func(ctx context.Context) (err error) {
-		if s.note(statement); s.transaction == nil {
-			defer s.announce()
+		if err := s.admitOnPostgres(ctx, leadingWords(statement, s.Dialect)[0], len(statement)+Size(args)); err != nil {
+			return err
 		}
-		executed, err = s.conn.Execute(ctx, statement, args)
+		s.note(statement)
+		if s.transaction != nil {
+			executed, err = s.conn.Execute(ctx, statement, args)
+			return err
+		}
+		defer s.announce()
+		executed, err = s.executeAlone(ctx, statement, args)
 		return err
 	})
 	return executed, err
@@ -186,6 +195,9 @@ func (s *Session) Script(ctx context.Context, script string) error {
 	}
 	defer release()
 	return s.step(ctx, 0, func(ctx context.Context) error {
+		if err := s.admitOnPostgres(ctx, "", len(script)); err != nil {
+			return err
+		}
 		s.wrote = WroteOutbox
 		return s.conn.Script(ctx, script)
 	})
