@@ -111,8 +111,8 @@ func (p *postgres) exchangeAndLower(ctx context.Context, hear listener, messages
 // These match a setting's name and the value that it is given.
 var (
 	// setClause begins with an UPDATE where the name is a column's.
-	setClause = regexp.MustCompile(
-		`(?i)(\bUPDATE\s+(?:[^\s;]+\s+){0,4}?)?\bSET\s+(?:LOCAL\s+|SESSION\s+)?"?(\w+)"?\s*(?:=|TO\b)\s*['"]?\s*([\d.][\w.+]*(?: *[kMGT]?B\b)?)`)
+	setClause = regexp.MustCompile(`(?i)(\bUPDATE\s+(?:[^\s;]+\s+){0,4}?)?` +
+		`\bSET\s+(?:LOCAL\s+|SESSION\s+)?"?(\w+)"?\s*(?:=|TO\b)\s*['"]?\s*([\d.][\w.+]*(?: *[kMGT]?B\b)?)`)
 	setConfigCall = regexp.MustCompile(`(?i)\bset_config"?\s*\(\s*'(\w+)'\s*,\s*'([^']*)'`)
 	// holdsStatements matches the statements that can have a SET clause inside them.
 	holdsStatements = regexp.MustCompile(`(?i)\b(DO|FUNCTION|PROCEDURE|ROUTINE)\b`)

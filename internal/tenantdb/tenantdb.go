@@ -1,5 +1,8 @@
 // Package tenantdb connects to tenants' own databases, and runs SQL there that nobody has checked. The
 // database itself is the guard: a vetted role on PostgreSQL, and an authorizer on SQLite.
+//
+// SQLite runs in this process, so its connection also shares the CPU ([pacer]), stops what cannot share it
+// ([watchdog]), charges its memory, bounds its log, and asks before the database grows ([growth]).
 package tenantdb
 
 import (

@@ -15,6 +15,8 @@ import (
 
 // recorder is a meter that counts what it is asked, and fails the test if it is misused.
 type recorder struct {
+	// Meter charges nothing, and stands for the methods that SQL does not use.
+	meter.Meter
 	t *testing.T
 	// room, unless it is zero, is the most memory that may be held.
 	room int64
@@ -34,7 +36,7 @@ type readings struct {
 var errShed = fault.New(fault.Unavailable, "the call was shed")
 
 func (f *fixture) metered() (context.Context, *recorder) {
-	r := &recorder{t: f.T}
+	r := &recorder{Meter: meter.From(f.Context()), t: f.T}
 	return meter.With(f.Context(), r), r
 }
 
@@ -121,7 +123,8 @@ func TestSQLiteSharesItsCoreAndStopsWhenTold(t *testing.T) {
 	f.exec(`CREATE TABLE t (n)`)
 	ctx, r := f.metered()
 	r.stopAtTick = 50
-	f.refused(second(f.Execute(ctx, sql(series+`INSERT INTO t SELECT i FROM series WHERE i < 9`, int64(1)<<60))), fault.Unavailable, "shed")
+	endless := sql(series+`INSERT INTO t SELECT i FROM series WHERE i < 9`, int64(1)<<60)
+	f.refused(second(f.Execute(ctx, endless)), fault.Unavailable, "shed")
 	f.equal(r.read().ticks, 50)
 	f.equal(r.read().held, int64(0))
 	f.holds(0)
