@@ -1,38 +1,66 @@
 package plugins
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
 
-// indexFrom is the number of jobs below which a search is as quick as an index.
+	"github.com/kilnhost/kiln/primitives/stream"
+)
+
+// indexFrom is the number of triggers below which a search is as quick as an index.
 const indexFrom = 16
 
-// indexJobs lets [Manifest.Job] do without a search. A manifest can have thousands of queues, and a host
-// looks one up for every job. Streams, topics and schedules are limited to a hundred each.
-func (m *Manifest) indexJobs() {
-	m.jobIndex = nil
-	if len(m.Jobs) < indexFrom {
-		return
+// index has the position of the first trigger with each name, so that a host does not search a long
+// manifest for every job and message.
+//
+// A program may change a manifest's triggers after they were indexed. So what the index says is checked,
+// and what it lacks is searched for.
+type index[K comparable] map[K]int
+
+func indexOf[T any, K comparable](triggers []T, name func(*T) K) index[K] {
+	if len(triggers) < indexFrom {
+		return nil
 	}
-	m.jobIndex = make(map[string]int, len(m.Jobs))
-	for i, job := range m.Jobs {
-		if _, seen := m.jobIndex[job.Queue]; !seen {
-			m.jobIndex[job.Queue] = i
-		}
+	positions := make(index[K], len(triggers))
+	for i := range slices.Backward(triggers) {
+		positions[name(&triggers[i])] = i
 	}
+	return positions
 }
 
-// Job returns the trigger for a queue, or nil.
-func (m *Manifest) Job(queue string) *Job {
-	// A program may have changed Jobs since they were indexed, so the index is checked, and a miss is searched for.
-	at, indexed := m.jobIndex[queue]
-	if indexed && at < len(m.Jobs) && m.Jobs[at].Queue == queue {
-		return &m.Jobs[at]
+func find[T any, K comparable](triggers []T, positions index[K], name func(*T) K, wanted K) *T {
+	at, indexed := positions[wanted]
+	if indexed && at < len(triggers) && name(&triggers[at]) == wanted {
+		return &triggers[at]
 	}
-	for i := range m.Jobs {
-		if m.Jobs[i].Queue == queue {
-			return &m.Jobs[i]
+	for i := range triggers {
+		if name(&triggers[i]) == wanted {
+			return &triggers[i]
 		}
 	}
 	return nil
+}
+
+func queueOf(job *Job) string              { return job.Queue }
+func topicOf(trigger *Subscription) string { return trigger.Topic }
+
+func (m *Manifest) buildIndexes() {
+	m.jobIndex = indexOf(m.Jobs, queueOf)
+	m.streamIndex = indexOf(m.Streams, (*Stream).GroupName)
+	m.topicIndex = indexOf(m.Subscriptions, topicOf)
+}
+
+// Job returns the trigger for a queue, or nil.
+func (m *Manifest) Job(queue string) *Job { return find(m.Jobs, m.jobIndex, queueOf, queue) }
+
+// Stream returns the trigger for a group, or nil.
+func (m *Manifest) Stream(name stream.GroupName) *Stream {
+	return find(m.Streams, m.streamIndex, (*Stream).GroupName, name)
+}
+
+// Subscribes reports whether there is a trigger for a topic.
+func (m *Manifest) Subscribes(topic string) bool {
+	return find(m.Subscriptions, m.topicIndex, topicOf, topic) != nil
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
@@ -41,6 +69,6 @@ func (m *Manifest) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*plain)(m)); err != nil {
 		return err
 	}
-	m.indexJobs()
+	m.buildIndexes()
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/kilnhost/kiln/primitives/stream"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
@@ -42,8 +43,8 @@ type Manifest struct {
 	Streams       []Stream       `toml:"stream" json:"stream,omitempty"`
 	Subscriptions []Subscription `toml:"subscribe" json:"subscribe,omitempty"`
 
-	// jobIndex has the position in Jobs of each queue. It is nil when there are few.
-	jobIndex map[string]int
+	jobIndex, topicIndex index[string]
+	streamIndex          index[stream.GroupName]
 }
 
 // Limits bound each call.

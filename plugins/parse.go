@@ -45,7 +45,7 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	for i := range m.Streams {
 		m.Streams[i].setDefaults(&m)
 	}
-	m.indexJobs()
+	m.buildIndexes()
 	if err := m.check(); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/kilnhost/kiln/primitives/stream"
@@ -38,14 +37,6 @@ type Stream struct {
 // GroupName names the group as the primitive does.
 func (s *Stream) GroupName() stream.GroupName {
 	return stream.GroupName{Stream: s.Name, Group: s.Group}
-}
-
-// Stream returns the trigger for a group, or nil.
-func (m *Manifest) Stream(name stream.GroupName) *Stream {
-	if at := slices.IndexFunc(m.Streams, func(s Stream) bool { return s.GroupName() == name }); at >= 0 {
-		return &m.Streams[at]
-	}
-	return nil
 }
 
 func (s *Stream) setDefaults(m *Manifest) {
