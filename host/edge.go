@@ -177,6 +177,10 @@ func (h *Host) keepSweepingSpills(ctx context.Context) {
 			return
 		}
 		for _, tenant := range h.control.Roster.All() {
+			// A suspended tenant's jobs do not finish, and a deleted one's blobs are purged.
+			if tenant.State != tenants.Active {
+				continue
+			}
 			err := webhook.Sweep(ctx, h.backend.Tenant(tenant.Name), time.Now().Add(-webhook.SpillGrace))
 			if failure := fault.From(err); failure != nil && failure.Code.Retryable() {
 				break

@@ -16,14 +16,24 @@ const (
 	tenantsChannel = "tenants"
 	// rosterPoll bounds how late a host hears of a change whose hint was lost.
 	rosterPoll, rosterTimeout = time.Second, 10 * time.Second
+	// tombstoneLife is how long a deleted tenant is remembered. That outlasts whatever was under way for it.
+	tombstoneLife = time.Hour
 )
+
+// tombstone is a deleted tenant, and when this host heard of that.
+type tombstone struct {
+	tenant  *tenants.Tenant
+	heardAt time.Time
+}
 
 // Roster is this host's copy of every tenant, so that calls ask the store nothing about them.
 type Roster struct {
 	store Store
-	// syncing holds a token during a sync, which alone uses revision.
+	// syncing holds a token during a sync, which alone uses revision and tombstones.
 	syncing  chan struct{}
 	revision int64
+	// tombstones has the oldest first.
+	tombstones []tombstone
 
 	// mu guards the fields below.
 	mu       sync.RWMutex
@@ -97,6 +107,7 @@ func (r *Roster) Sync(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	r.dropTombstones(time.Now())
 	for {
 		rows, err := r.store.TenantChanges(ctx, r.revision, 1000)
 		if err != nil || len(rows) == 0 {
@@ -117,8 +128,25 @@ func (r *Roster) apply(tenant *tenants.Tenant) {
 	if old != nil && forget != nil && (tenant.State == tenants.Deleted || !tenant.CreatedAt.Equal(old.CreatedAt)) {
 		forget(tenant.Name)
 	}
+	if tenant.State == tenants.Deleted {
+		r.tombstones = append(r.tombstones, tombstone{tenant, time.Now()})
+	}
 	for _, callback := range r.replace(old, tenant) {
 		callback(tenant.Name)
+	}
+}
+
+// dropTombstones makes tenants that were deleted long ago as unknown as those that never were.
+func (r *Roster) dropTombstones(now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for len(r.tombstones) > 0 && now.Sub(r.tombstones[0].heardAt) > tombstoneLife {
+		deleted := r.tombstones[0].tenant
+		if r.byName[deleted.Name] == deleted {
+			delete(r.byName, deleted.Name)
+		}
+		r.tombstones[0] = tombstone{}
+		r.tombstones = r.tombstones[1:]
 	}
 }
 

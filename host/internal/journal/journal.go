@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kilnhost/kiln/plugins"
 )
@@ -16,6 +19,10 @@ const (
 	gather = 100 * time.Millisecond
 	// maxPendingBytes bounds what one tenant may have waiting. Past it, entries are counted and dropped.
 	maxPendingBytes = 4 << 20
+	// Once all tenants together have crowdedBytes waiting, each may have only crowdedPendingBytes.
+	crowdedBytes, crowdedPendingBytes = 64 << 20, 16 << 10
+	// writers is how many tenants' entries are stored at once, which lets them share the store's commits.
+	writers = 8
 	// entryOverhead is charged for each entry, so that empty ones count.
 	entryOverhead = 200
 	// burst is how many seconds of its quota a tenant may log at once.
@@ -36,9 +43,12 @@ type Journal struct {
 	// writing holds a token while batches are being stored, which keeps them in order.
 	writing chan struct{}
 
+	// mu guards pending, bytes and drainedAt.
 	mu      sync.Mutex
 	pending map[string]*batch
-	// drainedAt has, for each tenant, when its volume so far will be within its quota.
+	// bytes is the size of the entries that are pending or being stored.
+	bytes int
+	// drainedAt has, for each tenant that has logged lately, when its volume so far will be within its quota.
 	drainedAt map[string]time.Time
 	// Quota returns how many bytes a tenant may log each second, or 0 for no limit. It is set before use.
 	Quota func(tenant string) int64
@@ -77,7 +87,7 @@ func (j *Journal) add(ctx context.Context, tenant string, entry plugins.LogEntry
 		j.pending[tenant] = b
 	}
 	admitted := j.admit(tenant, size(&entry))
-	if !admitted || !b.add(entry) {
+	if !admitted || !j.keep(b, entry) {
 		b.dropped++
 		j.Dropped(tenant, 1)
 	}
@@ -108,12 +118,13 @@ func (j *Journal) signal() {
 	}
 }
 
-// add reports whether there was room.
-func (b *batch) add(entry plugins.LogEntry) bool {
-	if b.bytes >= maxPendingBytes {
+// keep adds an entry to a batch, and reports whether there was room. The caller holds the lock.
+func (j *Journal) keep(b *batch, entry plugins.LogEntry) bool {
+	if b.bytes >= maxPendingBytes || j.bytes >= crowdedBytes && b.bytes >= crowdedPendingBytes {
 		return false
 	}
 	b.bytes += size(&entry)
+	j.bytes += size(&entry)
 	b.entries = append(b.entries, entry)
 	return true
 }
@@ -166,31 +177,41 @@ func (j *Journal) Flush(ctx context.Context) error {
 	j.mu.Lock()
 	batches := j.pending
 	j.pending = map[string]*batch{}
+	now := time.Now()
+	maps.DeleteFunc(j.drainedAt, func(_ string, at time.Time) bool { return at.Before(now) })
 	j.mu.Unlock()
 
-	var failure error
+	var writes errgroup.Group
+	writes.SetLimit(writers)
 	for tenant, b := range batches {
-		entries := b.entries
-		if b.dropped > 0 {
-			entries = append(entries, plugins.LogEntry{
-				Time: time.Now(), Level: "warn",
-				Message: fmt.Sprintf("%d log entries were dropped: they came faster than the store took them, or than the tenant's quota allows", b.dropped),
-			})
-		}
-		if err := j.store.AppendLogs(ctx, tenant, entries); err != nil {
-			failure = err
-			j.putBack(tenant, b)
-		}
+		writes.Go(func() error { return j.write(ctx, tenant, b) })
 	}
-	return failure
+	return writes.Wait()
+}
+
+func (j *Journal) write(ctx context.Context, tenant string, b *batch) error {
+	entries := b.entries
+	if b.dropped > 0 {
+		const notice = "%d log entries were dropped: they came faster than the store took them, or than the tenant's quota allows"
+		entries = append(entries, plugins.LogEntry{Time: time.Now(), Level: "warn", Message: fmt.Sprintf(notice, b.dropped)})
+	}
+	if err := j.store.AppendLogs(ctx, tenant, entries); err != nil {
+		j.putBack(tenant, b)
+		return err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.bytes -= b.bytes
+	return nil
 }
 
 func (j *Journal) putBack(tenant string, b *batch) {
 	j.mu.Lock()
 	if newer := j.pending[tenant]; newer != nil {
 		b.dropped += newer.dropped
+		j.bytes -= newer.bytes
 		for _, entry := range newer.entries {
-			if !b.add(entry) {
+			if !j.keep(b, entry) {
 				b.dropped++
 				j.Dropped(tenant, 1)
 			}

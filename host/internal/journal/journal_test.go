@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/kilnhost/kiln/plugins"
 )
 
 type recorder struct {
-	down    bool
+	down bool
+	// mu guards entries during a flush.
+	mu      sync.Mutex
 	entries map[string][]plugins.LogEntry
 }
 
@@ -20,6 +23,8 @@ func (r *recorder) AppendLogs(_ context.Context, tenant string, entries []plugin
 	if r.down {
 		return errors.New("down")
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.entries[tenant] = append(r.entries[tenant], entries...)
 	return nil
 }
@@ -72,5 +77,28 @@ func TestOutageKeepsEntriesUpToEachTenantsBound(t *testing.T) {
 	}
 	if len(store.entries["quiet"]) != 1 {
 		t.Errorf("the quiet tenant has %v", store.entries["quiet"])
+	}
+}
+
+func TestManyNoisyTenantsFillNeitherTheHostNorAQuietTenantsRoom(t *testing.T) {
+	journal, store := open()
+	journal.Quota = func(string) int64 { return 1 << 60 }
+	large := plugins.LogEntry{Message: strings.Repeat("x", 8<<10)}
+	store.down = true
+	for tenant := range 100 {
+		for range 600 {
+			journal.add(t.Context(), fmt.Sprint(tenant), large)
+		}
+	}
+	journal.add(t.Context(), "quiet", plugins.LogEntry{Message: "hello"})
+	if journal.Flush(t.Context()) == nil || journal.bytes > crowdedBytes+100*2*crowdedPendingBytes {
+		t.Errorf("the journal holds %d bytes", journal.bytes)
+	}
+	store.down = false
+	if err := journal.Flush(t.Context()); err != nil || store.entries["quiet"][0].Message != "hello" {
+		t.Errorf("got %v, %v", store.entries["quiet"], err)
+	}
+	if journal.bytes != 0 || len(journal.drainedAt) != 0 {
+		t.Errorf("%d bytes and %d tenants are left", journal.bytes, len(journal.drainedAt))
 	}
 }

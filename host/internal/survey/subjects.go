@@ -78,6 +78,7 @@ func (s *Survey) readQueues(ctx context.Context) (readings, error) {
 // readStreams asks about each stream that has a group, since its records may be in Redis or Kafka.
 func (s *Survey) readStreams(ctx context.Context) (readings, error) {
 	r, named, down := zeros(streamLag, streamPaused, streamsDown), places{}, places{}
+	s.streamsRead = 0
 	for after := (control.StreamName{}); ; {
 		page, err := within(ctx, slowly, func(ctx context.Context) ([]control.StreamName, error) {
 			return s.Store.GroupedStreams(ctx, after, streamPage)
@@ -86,6 +87,7 @@ func (s *Survey) readStreams(ctx context.Context) (readings, error) {
 			if !s.active(after.Tenant) || ctx.Err() != nil {
 				continue
 			}
+			s.streamsRead++
 			lag, err := within(ctx, quickly, func(ctx context.Context) (stream.LagResult, error) {
 				return s.Backend.Tenant(after.Tenant).Stream().Lag(ctx, stream.LagRequest{Stream: after.Stream})
 			})
@@ -109,20 +111,42 @@ func (s *Survey) readStreams(ctx context.Context) (readings, error) {
 func (s *Survey) Relayed(name driver.DatabaseName, round outbox.Round, err error) {
 	s.outboxMu.Lock()
 	defer s.outboxMu.Unlock()
-	if _, seen := s.outboxes[name]; err != nil || round.Relayed+round.Failed > 0 || round.HasTable && !seen {
-		s.outboxes[name] = true
+	if _, seen := s.outboxes[name.Tenant][name.Source]; err != nil || round.Relayed+round.Failed > 0 || round.HasTable && !seen {
+		s.stir(name)
 	}
+}
+
+// tenantChanged forgets the outboxes of a tenant that has gone.
+func (s *Survey) tenantChanged(tenant string) {
+	if s.Roster.Get(tenant).State != tenants.Deleted {
+		return
+	}
+	s.outboxMu.Lock()
+	defer s.outboxMu.Unlock()
+	delete(s.outboxes, tenant)
+}
+
+// stir notes that an outbox may hold rows. The caller holds outboxMu.
+func (s *Survey) stir(name driver.DatabaseName) {
+	if s.Roster.Get(name.Tenant).State == tenants.Deleted {
+		return
+	}
+	if s.outboxes[name.Tenant] == nil {
+		s.outboxes[name.Tenant] = map[string]bool{}
+	}
+	s.outboxes[name.Tenant][name.Source] = true
 }
 
 // takeOutboxes returns those that may hold rows, and takes them to be empty until it hears otherwise.
 func (s *Survey) takeOutboxes() (names []driver.DatabaseName) {
 	s.outboxMu.Lock()
 	defer s.outboxMu.Unlock()
-	for name, stirred := range s.outboxes {
-		if s.Roster.Get(name.Tenant).State == tenants.Deleted {
-			delete(s.outboxes, name)
-		} else if stirred && s.active(name.Tenant) {
-			names, s.outboxes[name] = append(names, name), false
+	for tenant, sources := range s.outboxes {
+		for source, stirred := range sources {
+			if stirred && s.active(tenant) {
+				names = append(names, driver.DatabaseName{Tenant: tenant, Source: source})
+				sources[source] = false
+			}
 		}
 	}
 	slices.SortFunc(names, func(a, b driver.DatabaseName) int { return cmp.Compare(a.Source, b.Source) })
@@ -139,7 +163,7 @@ func (s *Survey) readOutboxes(ctx context.Context) (readings, error) {
 			continue
 		}
 		s.outboxMu.Lock()
-		s.outboxes[name] = true
+		s.stir(name)
 		s.outboxMu.Unlock()
 		of := named.of(name.Tenant, name.Source)
 		if err != nil {

@@ -11,13 +11,14 @@ import (
 
 	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/internal/control"
-	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives"
 )
 
 const (
 	// fresh is the least time for which a reading is kept, and rest is how many times as long as it took.
 	fresh, rest = 10 * time.Second, 4
+	// streamSpacing is how long a reading of the streams is kept for each stream, since each takes queries of its own.
+	streamSpacing = 50 * time.Millisecond
 	// patience is how long a scrape waits for new readings before it takes the old ones.
 	patience = 3 * time.Second
 	// namedPerTenant is how many of a tenant's queues, groups and outboxes each have series of their own.
@@ -42,9 +43,12 @@ type Survey struct {
 	mu       sync.Mutex
 	subjects []*subject
 
+	// streamsRead counts the streams that the last read asked about. It belongs to that subject's read.
+	streamsRead int
+
 	outboxMu sync.Mutex
-	// outboxes has those that the relay has seen, and is true for the ones that may hold rows.
-	outboxes map[driver.DatabaseName]bool
+	// outboxes has, by tenant and source, those that the relay has seen, and is true for the ones that may hold rows.
+	outboxes map[string]map[string]bool
 }
 
 // subject is a part of the survey that is read, and fails, on its own.
@@ -62,13 +66,14 @@ type subject struct {
 
 // New returns a survey, which must be closed.
 func New(config Config) *Survey {
-	s, now := &Survey{Config: config, outboxes: map[driver.DatabaseName]bool{}}, time.Now()
+	s, now := &Survey{Config: config, outboxes: map[string]map[string]bool{}}, time.Now()
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	for name, read := range map[string]func(context.Context) (readings, error){
 		"store": s.readStore, "queues": s.readQueues, "streams": s.readStreams, "outboxes": s.readOutboxes, "schedules": s.readSchedules,
 	} {
 		s.subjects = append(s.subjects, &subject{name: name, read: read, readAt: now})
 	}
+	config.Roster.OnChange(s.tenantChanged)
 	return s
 }
 
@@ -129,8 +134,16 @@ func (s *Survey) read(subject *subject) {
 	if err == nil { // A failure shows as the subject's age.
 		subject.readings, subject.readAt = readings, began
 	}
-	subject.reading, subject.dueAt = false, time.Now().Add(max(fresh, rest*time.Since(began)))
+	subject.reading, subject.dueAt = false, time.Now().Add(max(fresh, rest*time.Since(began), s.keepFor(subject)))
 	close(subject.done)
+}
+
+// keepFor returns how long a subject's size calls for its reading to be kept.
+func (s *Survey) keepFor(subject *subject) time.Duration {
+	if subject.name != "streams" {
+		return 0
+	}
+	return time.Duration(s.streamsRead) * streamSpacing
 }
 
 // within bounds one query.
