@@ -3,9 +3,9 @@ package outbox
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,9 +16,6 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/database"
 )
-
-//go:embed pending.sql
-var selectPending string
 
 const (
 	roundRows, roundBytes = 256, 8 << 20
@@ -44,9 +41,10 @@ type Round struct {
 }
 
 // Relay delivers a batch of pending rows, and then marks them. It does nothing while another host is
-// relaying the same outbox; within a process, the caller runs one at a time. It is for Kiln's own host,
-// and no part of the compatible API.
-func (h *Handle) Relay(ctx context.Context, source string, deliver Deliver) (Round, error) {
+// relaying the same outbox; within a process, the caller runs one at a time. It passes over the rows for
+// the destinations in skip, and those that their keys keep behind them. It is for Kiln's own host, and no
+// part of the compatible API.
+func (h *Handle) Relay(ctx context.Context, source string, deliver Deliver, skip ...Destination) (Round, error) {
 	return on(ctx, h, "outbox.relay", source, func(ctx context.Context, db database.Database) (round Round, err error) {
 		round.Shared = db.Dialect == driver.Postgres
 		var rows []row
@@ -54,7 +52,7 @@ func (h *Handle) Relay(ctx context.Context, source string, deliver Deliver) (Rou
 		mark := func(s *database.Session) error { return h.mark(ctx, s, rows, &round) }
 		err = h.databases.Tend(ctx, db, table, driver.TxOptions{Isolation: "read committed", ReadOnly: !round.Shared}, func(s *database.Session) (err error) {
 			round.HasTable = true
-			if rows, err = h.pending(ctx, s); err != nil || !round.Shared {
+			if rows, err = h.pending(ctx, s, skip); err != nil || !round.Shared {
 				return err
 			}
 			outage = deliverAll(ctx, rows, deliver)
@@ -72,7 +70,7 @@ func (h *Handle) Relay(ctx context.Context, source string, deliver Deliver) (Rou
 	})
 }
 
-func (h *Handle) pending(ctx context.Context, s *database.Session) ([]row, error) {
+func (h *Handle) pending(ctx context.Context, s *database.Session, skip []Destination) ([]row, error) {
 	if s.Dialect == driver.Postgres {
 		if mine, err := database.Value[bool](ctx, s, takeTurn, database.LockID(table)); !mine {
 			return nil, err
@@ -80,7 +78,8 @@ func (h *Handle) pending(ctx context.Context, s *database.Session) ([]row, error
 	}
 	limits := h.databases.Limits
 	most, together := limits.RowBytes-rowWeight, min(max(roundBytes, limits.RowBytes), limits.ResultBytes)
-	values, err := s.Rows(ctx, together, selectPending, roundRows, most, together)
+	query, args := pendingQuery(skip, roundRows, most, together)
+	values, err := s.Rows(ctx, together, query, args...)
 	rows := make([]row, len(values))
 	for i := range values {
 		rows[i] = decode(values[i], most)
@@ -122,14 +121,19 @@ func (r *row) deliver(ctx context.Context, deliver Deliver) error {
 		return nil
 	}
 	err := deliver(trace.ContextWithSpanContext(ctx, r.trace), r.Event)
-	for _, refusal := range []fault.Code{fault.Invalid, fault.NotFound, fault.Precondition, fault.Limit, fault.Denied, fault.NotConfigured} {
-		if errors.Is(err, refusal) {
-			r.failure = err
-			return nil
-		}
+	if IsRefusal(err) {
+		r.failure = err
+		return nil
 	}
 	r.done = err == nil
 	return err
+}
+
+// IsRefusal reports whether a delivery's error fails its row. Any other leaves the row pending. It is for
+// Kiln's own host.
+func IsRefusal(err error) bool {
+	refusals := []fault.Code{fault.Invalid, fault.NotFound, fault.Precondition, fault.Limit, fault.Denied, fault.NotConfigured}
+	return slices.ContainsFunc(refusals, func(code fault.Code) bool { return errors.Is(err, code) })
 }
 
 // mark counts the rows that it really changed, so that a trigger which undoes it cannot keep the relay spinning.

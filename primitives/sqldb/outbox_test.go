@@ -161,3 +161,25 @@ func TestARowThatCommitsLateIsRelayed(t *testing.T) {
 	f.ok(late.Commit(f.Context()))
 	f.equal(must(f.drain(nil)), []string{"late"})
 }
+
+func TestARoundPassesOverADestinationAndKeepsTheOrderOfKeys(t *testing.T) {
+	onBoth(t, sqldb.Limits{}, func(f *fixture) {
+		box := f.makeOutbox()
+		const insert = `INSERT INTO kiln_outbox (event_id, target, destination, ordering_key) `
+		f.exec(insert + `VALUES ('ahead', 'queue', 'q', 'k')`)
+		f.exec(`WITH RECURSIVE series (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM series WHERE i < 600) ` +
+			insert + `SELECT 'e' || i, 'stream', 'down', 'k' FROM series`)
+		f.exec(insert + `VALUES ('behind', 'queue', 'q', 'k'), ('keyless', 'queue', 'down', NULL), ('other', 'queue', 'q', 'j')`)
+		var mu sync.Mutex
+		var ids []string
+		must(box.Relay(f.Context(), "", func(_ context.Context, e outbox.Event) error {
+			mu.Lock()
+			defer mu.Unlock()
+			ids = append(ids, e.ID)
+			return nil
+		}, outbox.Destination{Target: outbox.Stream, Name: "down"}, outbox.Destination{Target: outbox.Stream, Name: "q"}))
+		slices.Sort(ids)
+		f.equal(ids, []string{"ahead", "keyless", "other"})
+		f.equal(must(f.drain(nil))[600:], []string{"behind"})
+	})
+}

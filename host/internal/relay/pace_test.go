@@ -4,50 +4,66 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/outbox"
 )
 
+var (
+	start   = time.Unix(1e9, 0)
+	errDown = fault.New(fault.Unavailable, "down")
+)
+
 func TestAnIdleOutboxIsSeldomPolled(t *testing.T) {
+	shared := result{Round: outbox.Round{HasTable: true, Shared: true}}
 	for what, c := range map[string]struct {
-		source      string
-		round       outbox.Round
-		err         error
+		isSource    bool
+		polled      census
+		result      result
 		least, most int
 	}{
-		"a file":             {round: outbox.Round{HasTable: true}, least: 1, most: 1},
-		"a tenant's own":     {round: outbox.Round{HasTable: true, Shared: true}, least: 120, most: 130},
-		"an application":     {source: "shop", round: outbox.Round{HasTable: true, Shared: true}, least: 1800, most: 1810},
-		"one that is down":   {source: "shop", err: fault.New(fault.Unavailable, "down"), least: 120, most: 130},
-		"one since detached": {source: "shop", err: fault.New(fault.NotFound, "gone"), least: 1, most: 1},
+		"a file":                     {result: result{Round: outbox.Round{HasTable: true}}, least: 1, most: 1},
+		"a tenant's own":             {result: shared, least: 120, most: 130},
+		"one of 10,000 tenants' own": {result: shared, polled: census{own: 10_000}, least: 15, most: 17},
+		"an application":             {isSource: true, result: shared, least: 1800, most: 1810},
+		"one of 10,000 applications": {isSource: true, result: shared, polled: census{sources: 10_000}, least: 17, most: 21},
+		"one that is down":           {isSource: true, result: result{err: errDown}, least: 120, most: 130},
+		"one since detached":         {isSource: true, result: result{err: fault.New(fault.NotFound, "gone")}, least: 1, most: 1},
 	} {
-		name, table, start, polls, logged := driver.DatabaseName{Tenant: "a", Source: c.source}, timetable{}, time.Now(), 0, 0
-		table.hint(name, true, start)
-		for now := start; now.Sub(start) < time.Hour; {
-			due, wait := table.start(now, 1)
-			if len(due) == 0 {
-				now = now.Add(wait)
-			} else if polls++; table.finish(name, c.round, c.err, now) {
-				logged++
-			}
+		p, polls := pace{isSource: c.isSource}, 0
+		for now, again := start, true; again && now.Sub(start) < time.Hour; polls++ {
+			var wait time.Duration
+			wait, again = p.finished(c.result, c.polled, now)
+			now = now.Add(wait)
 		}
-		if polls < c.least || polls > c.most || logged > 1 {
-			t.Errorf("%s: %d polls and %d log lines in an hour", what, polls, logged)
+		if polls < c.least || polls > c.most {
+			t.Errorf("%s: %d polls in an hour", what, polls)
 		}
 	}
 }
 
-func TestAWriteDuringARoundIsNotMissed(t *testing.T) {
-	name, table, now := driver.DatabaseName{Tenant: "a"}, timetable{}, time.Now()
-	table.hint(name, true, now)
-	table.start(now, 1)
-	table.hint(name, true, now)
-	if due, _ := table.start(now, 2); len(due) != 0 {
-		t.Error("two rounds at once")
+func TestADestinationThatIsDownIsPassedOverAndTriedAgain(t *testing.T) {
+	var p pace
+	redis := []outbox.Destination{{Target: outbox.Stream, Name: "in-redis"}}
+	now, tries := start, 0
+	for now.Sub(start) < time.Hour {
+		r := result{Round: outbox.Round{HasTable: true}, skipped: p.skip(now)}
+		if len(r.skipped) == 0 {
+			r.down, r.err = redis, errDown
+			tries++
+		}
+		wait, again := p.finished(r, census{}, now)
+		if !again || !p.failing() || len(r.down) > 0 && (wait != 0 || len(p.skip(now)) != 1) {
+			t.Fatalf("after %+v the next round is in %s, and the pace is %+v", r, wait, p)
+		}
+		now = now.Add(wait)
 	}
-	table.finish(name, outbox.Round{HasTable: true}, nil, now)
-	if due, _ := table.start(now, 1); len(due) != 1 {
-		t.Error("no second round")
+	if tries < 120 || tries > 130 {
+		t.Errorf("%d tries in an hour", tries)
+	}
+	if wait := p.hinted(true); wait != 0 {
+		t.Errorf("a row for another destination would wait %s", wait)
+	}
+	if _, again := p.finished(result{Round: outbox.Round{HasTable: true}}, census{}, p.retryAt); again || p.failing() {
+		t.Errorf("once the destination is back, the pace is %+v", p)
 	}
 }
