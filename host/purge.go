@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kilnhost/kiln/host/internal/agenda"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/stream"
@@ -18,18 +20,55 @@ const (
 	// A round takes at most purgeSteps transactions of purgeBatch rows from each table of each tenant.
 	purgeBatch, purgeSteps = 200, 100
 	purgeRoundTimeout      = time.Minute
-	// A deletion ends after quietRounds, purgeInterval apart, have found nothing. That outlasts the second
-	// in which every host hears of it, the writes that were then under way, and browsers' subscriptions.
-	quietRounds, purgeInterval = 6, time.Second
-	purgeRetry                 = 10 * time.Second
-	pruneInterval              = 5 * time.Minute
+	// purgesAtOnce is how many tenants are purged at once, which lets them share the store's commits.
+	purgesAtOnce = 8
+	// A deletion ends when two rounds, quietTime apart, have found nothing. That outlasts the second in which
+	// every host hears of it, the writes that were then under way, and browsers' subscriptions.
+	quietTime = 5 * time.Second
+	// The wait after a round that failed doubles between these.
+	minPurgeRetry, maxPurgeRetry = 10 * time.Second, 2 * time.Minute
+	// importCheck is how often an import is checked for signs of life, and importCheckTimeout bounds that.
+	importCheck, importCheckTimeout = time.Second, 10 * time.Second
+	pruneInterval                   = 5 * time.Minute
 )
 
 // deletion is this host's knowledge of one. All progress is in the store, so any host can take it up.
 type deletion struct {
-	quiet   int
-	next    time.Time
-	failing bool
+	// createdAt tells the tenant from a later one of its name.
+	createdAt time.Time
+	// quietSince is the end of the first of a run of rounds that found nothing, or zero.
+	quietSince time.Time
+	// retry is the wait after the last round if that failed, or zero.
+	retry time.Duration
+}
+
+// mayFinish reports whether a round that begins now, and finds nothing, is the last.
+func (d deletion) mayFinish(now time.Time) bool {
+	return !d.quietSince.IsZero() && now.Sub(d.quietSince) >= quietTime
+}
+
+// afterRound returns the deletion after a round that did not finish it, and the wait for the next.
+func (d deletion) afterRound(removed int, err error, now time.Time) (deletion, time.Duration) {
+	next := deletion{createdAt: d.createdAt}
+	switch {
+	case err != nil:
+		next.retry = min(max(2*d.retry, minPurgeRetry), maxPurgeRetry)
+		return next, next.retry
+	case removed > 0:
+		return next, 0
+	}
+	next.quietSince = cmp.Or(d.quietSince, now)
+	return next, next.quietSince.Add(quietTime).Sub(now)
+}
+
+// purger gives turns to the tenants that are being deleted or imported. Other tenants cost it nothing.
+type purger struct {
+	*Host
+	turns *agenda.Runner[string]
+
+	// mu guards deletions, which is by tenant.
+	mu        sync.Mutex
+	deletions map[string]deletion
 }
 
 // keepPurging removes the data of deleted tenants and failed imports, expired tokens, and old entries of the audit log.
@@ -39,26 +78,54 @@ func (h *Host) keepPurging(ctx context.Context) {
 	defer pruning.Wait()
 	pruning.Go(func() { h.keepPruning(ctx) })
 
-	for deletions := map[*tenants.Tenant]deletion{}; ctx.Err() == nil; {
-		before, pause := deletions, purgeInterval
-		deletions = map[*tenants.Tenant]deletion{}
-		for _, tenant := range h.control.Roster.All() {
-			if tenant.State == tenants.Importing {
-				h.watchImport(ctx, tenant)
-			}
-			if tenant.State != tenants.Deleting {
-				continue
-			}
-			d := h.advance(ctx, tenant, before[tenant])
-			deletions[tenant], pause = d, min(pause, time.Until(d.next))
+	neverHeld := func(string) bool { return false }
+	p := &purger{
+		Host: h, deletions: map[string]deletion{},
+		turns: agenda.NewRunner[string](agenda.Limits{Total: purgesAtOnce, PerTenant: 1}, neverHeld),
+	}
+	h.control.Roster.OnChange(p.notice)
+	for _, tenant := range h.control.Roster.All() {
+		p.notice(tenant.Name)
+	}
+	p.turns.Run(ctx, func(tenant string) { p.turn(ctx, tenant) })
+}
+
+func (p *purger) notice(name string) {
+	if state := p.control.Roster.Get(name).State; state == tenants.Deleting || state == tenants.Importing {
+		p.turns.Add(name, name, 0)
+	}
+}
+
+func (p *purger) turn(ctx context.Context, name string) {
+	tenant := p.control.Roster.Get(name)
+	p.mu.Lock()
+	d := p.deletions[name]
+	delete(p.deletions, name)
+	p.mu.Unlock()
+
+	switch tenant.State {
+	case tenants.Importing:
+		p.watchImport(ctx, tenant)
+		p.turns.Add(name, name, importCheck)
+	case tenants.Deleting:
+		if !d.createdAt.Equal(tenant.CreatedAt) {
+			d = deletion{createdAt: tenant.CreatedAt}
 		}
-		rest(ctx, pause)
+		removed, finished, err := p.advance(ctx, tenant, d)
+		if finished {
+			return
+		}
+		d, wait := d.afterRound(removed, err, time.Now())
+		p.mu.Lock()
+		p.deletions[name] = d
+		p.mu.Unlock()
+		p.turns.Add(name, name, wait)
 	}
 }
 
 // watchImport turns an import whose host has died into a deletion.
 func (h *Host) watchImport(ctx context.Context, tenant *tenants.Tenant) {
-	ctx, cancel := context.WithTimeout(ctx, purgeRetry)
+	ctx, cancel := context.WithTimeout(ctx, importCheckTimeout)
 	defer cancel()
 	if abandoned, _ := h.control.AbandonIfSilent(ctx, tenant); abandoned { // After an error, the next round asks again.
 		h.config.Logger.Warn("the host of an import has gone; removing what it had written", "tenant", tenant.Name)
@@ -77,29 +144,26 @@ func (h *Host) forget(tenant string) {
 	h.backend.Services().Config.Forget(tenant)
 }
 
-// advance runs a round of a deletion, if one is due.
-func (h *Host) advance(ctx context.Context, tenant *tenants.Tenant, d deletion) deletion {
-	if time.Now().Before(d.next) {
-		return d
-	}
+// advance runs a round of a deletion, and finishes the deletion if that is due.
+func (h *Host) advance(ctx context.Context, tenant *tenants.Tenant, d deletion) (removed int, finished bool, err error) {
 	round, cancel := context.WithTimeout(ctx, purgeRoundTimeout)
 	defer cancel()
-	removed, err := h.purge(round, tenant)
-	if err == nil && removed == 0 && d.quiet+1 >= quietRounds {
-		if err = h.control.FinishDeleting(round, tenant); err == nil {
-			h.config.Logger.Info("deleted a tenant", "tenant", tenant.Name)
-		}
+	mayFinish := d.mayFinish(time.Now())
+	removed, err = h.purge(round, tenant)
+	if err == nil && removed == 0 && mayFinish {
+		err = h.control.FinishDeleting(round, tenant)
+		finished = err == nil
 	}
+	// Another host may have finished first, which is no failure.
+	overtaken := h.control.Roster.Get(tenant.Name) != tenant || errors.Is(err, fault.Precondition)
 	switch {
-	case err != nil:
-		if !d.failing && ctx.Err() == nil && h.control.Roster.Get(tenant.Name) == tenant && !errors.Is(err, fault.Precondition) {
-			h.config.Logger.Warn("cannot finish deleting a tenant; trying again", "tenant", tenant.Name, "error", err, "cause", fault.From(err).Cause)
-		}
-		return deletion{next: time.Now().Add(purgeRetry), failing: true}
-	case removed > 0:
-		return deletion{}
+	case finished:
+		h.config.Logger.Info("deleted a tenant", "tenant", tenant.Name)
+	case err != nil && d.retry == 0 && ctx.Err() == nil && !overtaken:
+		h.config.Logger.Warn("cannot finish deleting a tenant; trying again",
+			"tenant", tenant.Name, "error", err, "cause", fault.From(err).Cause)
 	}
-	return deletion{quiet: d.quiet + 1, next: time.Now().Add(purgeInterval)}
+	return removed, finished, err
 }
 
 // purge removes a bounded part of a tenant's data. A backend that fails does not hold up the others.
