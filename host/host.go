@@ -191,15 +191,19 @@ func (h *Host) Run(ctx context.Context) error {
 		return nil
 	})
 	makesCalls(func() error {
-		consumer.Run(ctx, consumer.Config{Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Drain: config.Drain, Logger: config.Logger})
+		consumer.Run(ctx, consumer.Config{
+			Backend: h.backend, Roster: h.control.Roster, Catalog: h.catalog, Calls: h.calls, Drain: config.Drain, Logger: config.Logger,
+		})
 		return nil
 	})
 	makesCalls(func() error {
-		subscriber.Run(ctx, subscriber.Config{Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Drain: config.Drain, Logger: config.Logger})
+		subscriber.Run(ctx, subscriber.Config{
+			Backend: h.backend, Roster: h.control.Roster, Catalog: h.catalog, Calls: h.calls, Drain: config.Drain,
+		})
 		return nil
 	})
 	background(ctx, func(ctx context.Context) {
-		scheduler.Run(ctx, scheduler.Config{Backend: h.backend, Logger: config.Logger})
+		scheduler.Run(ctx, scheduler.Config{Backend: h.backend, Roster: h.control.Roster, Logger: config.Logger})
 	})
 	background(ctx, func(ctx context.Context) {
 		relay.Run(ctx, relay.Config{Backend: h.backend, Roster: h.control.Roster, Relayed: h.survey.Relayed, Logger: config.Logger})

@@ -144,11 +144,12 @@ func TestPartitionsMoveBetweenHosts(t *testing.T) {
 	members := func(want int) {
 		t.Helper()
 		Eventually(t, fmt.Sprint("an even spread over ", want), func() bool {
-			shares := map[string]int{}
-			for _, partition := range f.lag().Partitions {
+			f.add("") // A host is a member only while the group has records.
+			shares, partitions := map[string]int{}, f.lag().Partitions
+			for _, partition := range partitions {
 				shares[partition.Member]++
 			}
-			return len(shares) == want && shares[f.lag().Partitions[0].Member] == 4/want && shares[""] == 0
+			return len(shares) == want && shares[partitions[0].Member] == 4/want && shares[""] == 0
 		})
 	}
 	members(1)

@@ -29,6 +29,8 @@ func streamCases(model stream.Model) map[string]func(*trial) {
 		"tenants share no streams or cursors":          tenantsShareNoStreams,
 		"an atomic call's appends follow its commit":   atomicAppendsFollowTheCommit,
 		"a dead letter copied twice is one message":    deadLettersAreOneMessage,
+		"an inspection tells whether a group has work": inspectionsFindWork,
+		"marks are paged, and follow changes":          marksFollowChanges,
 		"bad input adds nothing":                       badRecordsAreRefused,
 	} {
 		cases[name] = func(t *trial) { test(t, model) }

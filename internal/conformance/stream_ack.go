@@ -20,6 +20,7 @@ func AckStream(t *testing.T, store Store) {
 		"trimming by acknowledgement waits for all groups": trimWaitsForAllGroups,
 		"a trimmed pending entry holds no other back":      trimmedEntriesHoldNothing,
 		"a rewind stops at the group's creation":           rewindsStopAtCreation,
+		"a consumer gets its own entries again":            ownEntriesAreRedelivered,
 		"a paused group gets no entries":                   pausedGroupsGetNoEntries,
 	})
 }

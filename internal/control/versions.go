@@ -57,7 +57,7 @@ func (p *Plane) Activate(ctx context.Context, activation Activation) error {
 	}
 	// An uncertain commit may have happened, and a hint too many does no harm.
 	defer p.store.Notify(changesChannel, "")
-	defer p.store.Notify(driver.ScheduleChannel, "")
+	defer p.store.Notify(driver.ScheduleChannel, activation.Tenant)
 	return p.store.Activate(ctx, activation)
 }
 

@@ -19,15 +19,17 @@ type Schedule interface {
 	ListSchedules(ctx context.Context, tenant, after string, limit int, failing bool) ([]ScheduleRow, error)
 	// ScheduleBacklog describes the tenant's schedules that are due and not paused.
 	ScheduleBacklog(ctx context.Context, tenant string) (ScheduleBacklog, error)
-	// ScheduleAgenda finds work across tenants, and names at most limit of them.
-	ScheduleAgenda(ctx context.Context, limit int) (ScheduleAgenda, error)
+	// ScheduleAgenda finds, across tenants, the schedules whose WakeAt has come and is later than since.
+	// It reads no others, so a recent since makes it cheap however many are overdue.
+	ScheduleAgenda(ctx context.Context, since time.Time) (ScheduleAgenda, error)
 	// MarkScheduleTick records that a host has looked for due schedules now.
 	MarkScheduleTick(ctx context.Context) error
 	// SweepSchedules deletes at most limit expired rows, and returns how many.
 	SweepSchedules(ctx context.Context, limit int) (int, error)
 }
 
-// ScheduleChannel carries the hint that a schedule may be due sooner than a host expects.
+// ScheduleChannel carries the hint that a schedule may be due sooner than a host expects. The payload is
+// its tenant, or empty if it may be anyone's.
 const ScheduleChannel = "schedules"
 
 // ScheduleTx is a transaction on one tenant's schedules.
@@ -118,8 +120,10 @@ type ScheduleBacklog struct {
 // ScheduleAgenda is what the scheduler has to do.
 type ScheduleAgenda struct {
 	Now, LastTick time.Time
-	// Tenants have a schedule whose WakeAt has come. The one that has waited longest is first.
+	// Tenants have the schedules that were found. The one that has waited longest is first.
 	Tenants []string
+	// Schedules counts those.
+	Schedules int
 	// Next is the earliest WakeAt that is yet to come, or zero.
 	Next time.Time
 }

@@ -17,6 +17,7 @@ import (
 // those that live in the store. Records are appended by [Commits].
 type Streams interface {
 	Log
+	StreamScans
 	// CreateStream stores a definition with empty partitions, unless its name is taken.
 	CreateStream(ctx context.Context, stream *Stream) (created bool, err error)
 	// DeleteStream removes a definition and its groups, and leaves its records to a sweep.

@@ -43,13 +43,16 @@ func (s *Store) ScheduleBacklog(ctx context.Context, tenant string) (backlog dri
 }
 
 // ScheduleAgenda implements [driver.Schedule].
-func (s *Store) ScheduleAgenda(ctx context.Context, limit int) (agenda driver.ScheduleAgenda, err error) {
+func (s *Store) ScheduleAgenda(ctx context.Context, since time.Time) (agenda driver.ScheduleAgenda, err error) {
 	err = s.ask(ctx, func(b *pgx.Batch) {
 		b.Queue(`
+			WITH due AS (
+				SELECT tenant, min(wake_at) AS first, count(*) AS schedules FROM kiln.schedules
+				WHERE wake_at > $1 AND wake_at <= statement_timestamp() GROUP BY tenant)
 			SELECT statement_timestamp(), (SELECT ticked_at FROM kiln.schedule_tick WHERE one),
-				ARRAY(SELECT tenant FROM kiln.schedules WHERE wake_at <= statement_timestamp() GROUP BY tenant ORDER BY min(wake_at) LIMIT $1),
-				(SELECT min(wake_at) FROM kiln.schedules WHERE wake_at > statement_timestamp())`, limit).
-			Query(each(nil, &agenda.Now, instant{&agenda.LastTick}, &agenda.Tenants, instant{&agenda.Next}))
+				ARRAY(SELECT tenant FROM due ORDER BY first), (SELECT coalesce(sum(schedules), 0)::bigint FROM due),
+				(SELECT min(wake_at) FROM kiln.schedules WHERE wake_at > statement_timestamp())`, since).
+			Query(each(nil, &agenda.Now, instant{&agenda.LastTick}, &agenda.Tenants, &agenda.Schedules, instant{&agenda.Next}))
 	})
 	return agenda, err
 }

@@ -52,14 +52,23 @@ func (s *Store) ScheduleBacklog(ctx context.Context, tenant string) (backlog dri
 }
 
 // ScheduleAgenda implements [driver.Schedule].
-func (s *Store) ScheduleAgenda(ctx context.Context, limit int) (agenda driver.ScheduleAgenda, err error) {
-	err = s.read(ctx, func(tx *tx) (err error) {
-		agenda.Now = tx.now
-		agenda.Tenants, err = collect(tx, `
-			SELECT tenant FROM schedules INDEXED BY schedules_wake WHERE wake_at <= ? GROUP BY tenant ORDER BY min(wake_at) LIMIT ?`,
-			[]any{micros(tx.now), limit}, func(tenant *string) []any { return []any{tenant} })
+func (s *Store) ScheduleAgenda(ctx context.Context, since time.Time) (agenda driver.ScheduleAgenda, err error) {
+	type due struct {
+		tenant    string
+		schedules int
+	}
+	err = s.read(ctx, func(tx *tx) error {
+		agenda = driver.ScheduleAgenda{Now: tx.now}
+		found, err := collect(tx, `
+			SELECT tenant, count(*) FROM schedules INDEXED BY schedules_wake
+			WHERE wake_at > ? AND wake_at <= ? GROUP BY tenant ORDER BY min(wake_at)`,
+			[]any{since.UnixMicro(), micros(tx.now)}, func(d *due) []any { return []any{&d.tenant, &d.schedules} })
 		if err != nil {
 			return err
+		}
+		for _, d := range found {
+			agenda.Tenants = append(agenda.Tenants, d.tenant)
+			agenda.Schedules += d.schedules
 		}
 		_, err = tx.get(`SELECT ticked_at, (SELECT min(wake_at) FROM schedules WHERE wake_at > ?) FROM schedule_tick`,
 			[]any{micros(tx.now)}, instant{&agenda.LastTick}, instant{&agenda.Next})

@@ -49,13 +49,22 @@ type Service struct {
 	limits Limits
 	closed chan struct{}
 
+	// mu guards the fields below, and every subscription's backlog.
 	mu          sync.Mutex
-	subscribers map[string]int // by tenant
+	subscribers map[string]int       // by tenant
+	audiences   map[string]*audience // by channel
+	backlogs    backlogs
 }
 
 // Open checks the limits, which have their defaults, and starts a service.
 func Open(_ context.Context, env scope.Env, limits Limits) (*Service, error) {
-	return &Service{env: env, limits: limits, closed: make(chan struct{}), subscribers: map[string]int{}}, cmp.Or(
+	s := &Service{
+		env: env, limits: limits, closed: make(chan struct{}), subscribers: map[string]int{}, audiences: map[string]*audience{},
+		backlogs: backlogs{
+			length: limits.Backlog, tenantBytes: tenantBacklogBytes, hostBytes: hostBacklogBytes, tenants: map[string]*holding{},
+		},
+	}
+	return s, cmp.Or(
 		scope.Count("Limits.PubSub.MessageBytes", limits.MessageBytes, maxMessageBytes),
 		scope.Count("Limits.PubSub.Backlog", limits.Backlog, 1_000_000),
 		scope.Count("Limits.PubSub.Subscribers", limits.Subscribers, 1_000_000),

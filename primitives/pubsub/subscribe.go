@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -19,18 +18,21 @@ type SubscribeRequest struct {
 // Subscription receives messages until it is closed. One goroutine at a time calls Next.
 type Subscription struct {
 	service *Service
-	topics  []string
-	// arrived holds a token when backlog may have grown.
-	arrived chan struct{}
+	// arrived is called when the backlog has grown. Unless the subscription is followed, it puts a token in ready.
+	arrived func()
+	ready   chan struct{}
 	closed  chan struct{}
-	close   func()
-
-	mu      sync.Mutex
-	backlog []heard
+	// counted is set if the subscription counts against its tenant's limit.
+	counted bool
+	// backlog is guarded by the service's lock.
+	backlog *backlog
 }
 
-// heard is a signal that waits. Subscribers share its bytes.
-type heard struct{ topic, signal string }
+// audience is the subscriptions of one topic, which share a listener.
+type audience struct {
+	subscriptions map[*Subscription]bool
+	stopListening func()
+}
 
 // Subscribe starts to listen. The first thing received is a resync for each topic. The context
 // bounds only this call, which needs no store: in an outage a subscription is quiet, and it gets a
@@ -65,59 +67,53 @@ func (s *Service) subscribe(tenant string, topics []string) (*Subscription, erro
 		return nil, full
 	}
 	s.subscribers[tenant]++
-	return s.listen(tenant, topics, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.subscribers[tenant]--; s.subscribers[tenant] == 0 {
-			delete(s.subscribers, tenant)
+	sub := &Subscription{counted: true, ready: make(chan struct{}, 1)}
+	sub.arrived = func() {
+		select {
+		case sub.ready <- struct{}{}:
+		default:
 		}
-	}), nil
+	}
+	s.listen(sub, tenant, topics)
+	return sub, nil
 }
 
-// Follow subscribes for a plugin's handler, which browsers must not be able to crowd out.
-func (s *Service) Follow(tenant, topic string) *Subscription {
-	return s.listen(tenant, []string{topic})
-}
-
-func (s *Service) listen(tenant string, topics []string, onClose ...func()) *Subscription {
-	sub := &Subscription{
-		service: s, topics: slices.Compact(slices.Sorted(slices.Values(topics))),
-		arrived: make(chan struct{}, 1), closed: make(chan struct{}),
-	}
-	sub.startOver()
-	for _, topic := range sub.topics {
-		onClose = append(onClose, s.env.Store.Listen(channel(tenant, topic),
-			func(signal string) { sub.hear(heard{topic, signal}) }, func() { sub.hear(heard{topic: topic}) }))
-	}
-	sub.close = sync.OnceFunc(func() {
-		close(sub.closed)
-		for _, undo := range onClose {
-			undo()
-		}
-	})
+// Follow subscribes for a plugin's handler, which browsers must not be able to crowd out. The caller takes
+// messages with [Subscription.Poll]: a resync at first, and more after each call of arrived. That function
+// must neither block nor use the subscription.
+func (s *Service) Follow(tenant, topic string, arrived func()) *Subscription {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sub := &Subscription{arrived: arrived}
+	s.listen(sub, tenant, []string{topic})
 	return sub
 }
 
-// startOver replaces the backlog with a resync for each topic.
-func (s *Subscription) startOver() {
-	s.backlog = nil
-	for _, topic := range s.topics {
-		s.backlog = append(s.backlog, heard{topic: topic})
+// listen adds a subscription to the audience of each topic. The caller holds the lock.
+func (s *Service) listen(sub *Subscription, tenant string, topics []string) {
+	topics = slices.Compact(slices.Sorted(slices.Values(topics)))
+	sub.service, sub.closed, sub.backlog = s, make(chan struct{}), newBacklog(tenant, topics)
+	for _, topic := range topics {
+		name := channel(tenant, topic)
+		a := s.audiences[name]
+		if a == nil {
+			a = &audience{subscriptions: map[*Subscription]bool{}}
+			hear := func(signal string) { s.hear(a, tenant, &heard{topic: topic, signal: signal}) }
+			a.stopListening = s.env.Store.Listen(name, hear, func() { hear("") })
+			s.audiences[name] = a
+		}
+		a.subscriptions[sub] = true
 	}
 }
 
-// hear drops the whole backlog when it is full, so that nothing older than a gap follows its resync.
-func (s *Subscription) hear(h heard) {
+func (s *Service) hear(a *audience, tenant string, message *heard) {
 	s.mu.Lock()
-	if len(s.backlog) >= s.service.limits.Backlog+len(s.topics) {
-		s.startOver()
+	defer s.mu.Unlock()
+	for sub := range a.subscriptions {
+		s.backlogs.add(sub.backlog, message)
+		sub.arrived()
 	}
-	s.backlog = append(s.backlog, h)
-	s.mu.Unlock()
-	select {
-	case s.arrived <- struct{}{}:
-	default:
-	}
+	s.backlogs.shed(tenant)
 }
 
 // Next waits for a message. It fails with fault.Unavailable when ctx ends, after which it may be
@@ -133,11 +129,11 @@ func (s *Subscription) Next(ctx context.Context) (Message, error) {
 			return Message{}, fault.From(ctx.Err())
 		default:
 		}
-		if next, ok := s.take(); ok {
-			return decode(next.topic, next.signal), nil
+		if message, ok := s.Poll(); ok {
+			return message, nil
 		}
 		select {
-		case <-s.arrived:
+		case <-s.ready:
 		case <-s.closed:
 		case <-s.service.closed:
 		case <-ctx.Done():
@@ -145,16 +141,43 @@ func (s *Subscription) Next(ctx context.Context) (Message, error) {
 	}
 }
 
-func (s *Subscription) take() (next heard, ok bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.backlog) == 0 {
-		return next, false
+// Poll is [Subscription.Next] without the wait. It reports false if there is no message.
+func (s *Subscription) Poll() (Message, bool) {
+	s.service.mu.Lock()
+	topic, signal, ok := s.service.backlogs.take(s.backlog)
+	s.service.mu.Unlock()
+	if !ok {
+		return Message{}, false
 	}
-	next, s.backlog[0] = s.backlog[0], heard{}
-	s.backlog = s.backlog[1:]
-	return next, true
+	return decode(topic, signal), true
 }
 
 // Close stops listening. It may be called from any goroutine, and more than once.
-func (s *Subscription) Close() { s.close() }
+func (s *Subscription) Close() {
+	service, tenant := s.service, s.backlog.tenant
+	service.mu.Lock()
+	defer service.mu.Unlock()
+	select {
+	case <-s.closed:
+		return
+	default:
+		close(s.closed)
+	}
+	service.backlogs.drop(s.backlog)
+	s.backlog.resyncs = nil
+	for _, topic := range s.backlog.topics {
+		name := channel(tenant, topic)
+		a := service.audiences[name]
+		delete(a.subscriptions, s)
+		if len(a.subscriptions) == 0 {
+			a.stopListening()
+			delete(service.audiences, name)
+		}
+	}
+	if s.counted {
+		service.subscribers[tenant]--
+		if service.subscribers[tenant] == 0 {
+			delete(service.subscribers, tenant)
+		}
+	}
+}

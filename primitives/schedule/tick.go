@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// A tick gives each of at most tickTenants one transaction, tickParallel at a time.
-	tickTenants, tickParallel = 1000, 4
+	// A tick gives each tenant one transaction, tickParallel at a time.
+	tickParallel = 4
 	// A transaction takes up batchSchedules, and takes no more once it has batchJobs or batchBytes.
 	batchSchedules, batchJobs, batchBytes = 100, 1000, 8 << 20
 	// markInterval keeps an idle store from being written at every tick.
@@ -29,19 +29,22 @@ const (
 // tick. Any number of hosts may tick at once. A schedule that fails stays due, keeps its error and
 // is tried again later; the error returned is the store's.
 func (s *Service) Tick(ctx context.Context) (wait time.Duration, err error) {
-	store := s.env.Store
-	agenda, err := s.agenda(ctx)
+	agenda, err := s.Agenda(ctx, time.Time{})
+	if err == nil {
+		agenda.Tenants, err = s.withoutHeld(ctx, agenda.Tenants)
+	}
 	if err != nil {
 		return PollInterval, err
 	}
 	var work errgroup.Group
 	work.SetLimit(tickParallel)
 	for _, tenant := range agenda.Tenants {
-		work.Go(func() error { return s.tickTenant(ctx, tenant) })
+		work.Go(func() error {
+			_, err := s.TickTenant(ctx, tenant)
+			return err
+		})
 	}
-	if age := agenda.Now.Sub(agenda.LastTick); age >= markInterval || (len(agenda.Tenants) > 0 && age >= time.Second) {
-		work.Go(func() error { return store.MarkScheduleTick(ctx) })
-	}
+	work.Go(func() error { return s.MarkTick(ctx, agenda) })
 	switch err := work.Wait(); {
 	case err != nil:
 		return PollInterval, err
@@ -58,53 +61,69 @@ type holder interface {
 	HeldTenants(context.Context) ([]string, error)
 }
 
-// agenda leaves out the tenants that are held. Their occurrences stay due, as in an outage.
-func (s *Service) agenda(ctx context.Context) (driver.ScheduleAgenda, error) {
-	agenda, err := s.env.Store.ScheduleAgenda(ctx, tickTenants)
+// withoutHeld leaves out the tenants that are held. Their occurrences stay due, as in an outage.
+func (s *Service) withoutHeld(ctx context.Context, tenants []string) ([]string, error) {
 	store, ok := s.env.Store.(holder)
-	if err != nil || !ok || len(agenda.Tenants) == 0 {
-		return agenda, err
+	if !ok || len(tenants) == 0 {
+		return tenants, nil
 	}
 	held, err := store.HeldTenants(ctx)
-	if err == nil && len(held) > 0 && len(agenda.Tenants) == tickTenants { // They have waited longest, so they are first.
-		agenda, err = s.env.Store.ScheduleAgenda(ctx, tickTenants+len(held))
-	}
 	slices.Sort(held)
-	agenda.Tenants = slices.DeleteFunc(agenda.Tenants, func(tenant string) bool {
+	return slices.DeleteFunc(tenants, func(tenant string) bool {
 		_, found := slices.BinarySearch(held, tenant)
 		return found
-	})
-	return agenda, err
+	}), err
+}
+
+// Agenda finds the tenants with schedules that have come due since an instant, which may be zero. With
+// [Service.TickTenant] and [Service.MarkTick] it makes up [Service.Tick], for Kiln's own host.
+func (s *Service) Agenda(ctx context.Context, since time.Time) (driver.ScheduleAgenda, error) {
+	return s.env.Store.ScheduleAgenda(ctx, since)
+}
+
+// MarkTick records that a host has looked for due schedules, unless the agenda shows that one lately has.
+func (s *Service) MarkTick(ctx context.Context, agenda driver.ScheduleAgenda) error {
+	age := agenda.Now.Sub(agenda.LastTick)
+	if age >= markInterval || len(agenda.Tenants) > 0 && age >= time.Second {
+		return s.env.Store.MarkScheduleTick(ctx)
+	}
+	return nil
 }
 
 // OnChange calls hint, which must not block, when a tick may have work before its wait is over.
 func (s *Service) OnChange(hint func()) (stop func()) {
-	return s.env.Store.Listen(driver.ScheduleChannel, func(string) { hint() }, hint)
+	return s.OnTenantChange(func(string) { hint() })
+}
+
+// OnTenantChange is [Service.OnChange] with the tenant whose schedules have changed, or "" if it may be anyone.
+func (s *Service) OnTenantChange(hint func(tenant string)) (stop func()) {
+	return s.env.Store.Listen(driver.ScheduleChannel, hint, func() { hint("") })
 }
 
 func isOutage(err error) bool {
 	return errors.Is(err, fault.Unavailable) || errors.Is(err, fault.Uncertain)
 }
 
-// tickTenant fires a batch in one commit. If that is refused, it finds the schedules to blame by
-// firing each alone.
-func (s *Service) tickTenant(ctx context.Context, tenant string) error {
+// TickTenant fires a batch of one tenant's due schedules in one commit, and reports whether there were any.
+// If the commit is refused, it finds the schedules to blame by firing each alone.
+func (s *Service) TickTenant(ctx context.Context, tenant string) (found bool, err error) {
 	var awake []driver.ScheduleRow
-	err := s.changeWithRoom(ctx, tenant, func(tx driver.ScheduleTx, room admission.Reservation) (err error) {
-		if awake, err = tx.Awake(ctx, batchSchedules); err != nil {
+	err = s.changeWithRoom(ctx, tenant, func(tx driver.ScheduleTx, room admission.Reservation) (err error) {
+		awake, err = tx.Awake(ctx, batchSchedules)
+		if err != nil || len(awake) == 0 {
 			return err
 		}
 		return s.fire(ctx, tx, room, tenant, awake)
 	})
 	if err == nil || isOutage(err) || len(awake) == 0 {
-		return err
+		return len(awake) > 0, err
 	}
 	for _, row := range awake {
 		if err := s.fireAlone(ctx, tenant, row.Name); err != nil {
-			return err
+			return true, err
 		}
 	}
-	return nil
+	return true, nil
 }
 
 func (s *Service) fireAlone(ctx context.Context, tenant, name string) error {

@@ -64,7 +64,7 @@ func change[T any](ctx context.Context, h *Handle, name string, fn func(driver.S
 	if err != nil {
 		return none, err
 	}
-	h.store.Notify(driver.ScheduleChannel, "")
+	h.store.Notify(driver.ScheduleChannel, h.scope.Tenant)
 	return result, nil
 }
 

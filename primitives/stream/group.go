@@ -105,6 +105,7 @@ func (h *Handle) CreateGroup(ctx context.Context, r CreateGroupRequest) (CreateG
 // DeleteGroup removes a group with its positions and pending entries.
 func (h *Handle) DeleteGroup(ctx context.Context, name GroupName) error {
 	return act(ctx, h, "delete_group", name.Stream, "", name.check(), func(ctx context.Context, o open) error {
+		defer h.service.announce(o.Stream)
 		if o.Acked {
 			if err := o.acks.Forget(ctx, o.Stream, &driver.Group{Name: name.Group}); err != nil {
 				return err

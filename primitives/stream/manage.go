@@ -164,6 +164,7 @@ func (h *Handle) add(ctx context.Context, s *driver.Stream) (created bool, err e
 			return false, err
 		}
 	}
+	defer h.store.Notify(definedChannel, s.Tenant+" "+s.Name)
 	if created, err = h.store.CreateStream(ctx, s); !created && !errors.Is(err, fault.Uncertain) && o.remote != nil && !s.Bound {
 		_ = o.remote.Remove(ctx, s) // At worst an empty topic is left.
 	}
@@ -188,7 +189,7 @@ func (h *Handle) Delete(ctx context.Context, name Name) error {
 				return err
 			}
 		}
-		defer h.store.Notify(deletedChannel, o.Tenant+" "+o.Name)
+		defer h.store.Notify(definedChannel, o.Tenant+" "+o.Name)
 		return h.store.DeleteStream(ctx, o.Stream)
 	})
 }

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// deletedChannel carries the tenant and name of a deleted stream.
-	deletedChannel = "stream.deleted"
+	// definedChannel carries the tenant and name of a stream that has been made or deleted.
+	definedChannel = "stream.deleted"
 	// definitionLife bounds how long a host that missed such a signal uses the old definition.
 	definitionLife = 5 * time.Second
 )
@@ -78,7 +78,7 @@ func Open(env scope.Env, limits Limits, remotes Remotes, pollInterval time.Durat
 	s.stops = []func(){
 		stop,
 		env.Store.Listen(driver.StreamChannel, func(incarnation string) { s.changes.Notify(incarnation, "") }, s.changes.Resync),
-		env.Store.Listen(deletedChannel, func(payload string) {
+		env.Store.Listen(definedChannel, func(payload string) {
 			tenant, name, _ := strings.Cut(payload, " ")
 			s.definitions.Invalidate(driver.Key{Tenant: tenant, Name: name})
 		}, s.definitions.InvalidateAll),
@@ -168,21 +168,26 @@ func (s *Service) Sweeps() []driver.Sweep {
 	return []driver.Sweep{{Name: "stream.records", Run: s.sweepRecords}}
 }
 
-// sweepRecords goes on past a stream that fails.
+// sweepRecords goes on past a stream that fails. It writes nothing for one that has nothing to trim.
 func (s *Service) sweepRecords(ctx context.Context, limit int) (total int, failure error) {
 	for from := (driver.Key{}); ; {
-		streams, err := s.env.Store.ListStreams(ctx, from, scope.MaxPage)
+		tails, err := s.env.Store.StreamTails(ctx, from, scope.MaxPage)
 		if err != nil {
 			return total, err
 		}
-		for i := range streams {
-			trimmed, err := s.expire(ctx, &streams[i], limit-total)
-			if total, failure = total+trimmed, errors.Join(failure, err); total >= limit {
+		for i := range tails {
+			stream := &tails[i].Stream
+			from = driver.Key{Tenant: stream.Tenant, Name: stream.Name + "\x01"}
+			if stream.Backend == driver.InStore && !tails[i].PastRetention() {
+				continue
+			}
+			trimmed, err := s.expire(ctx, stream, limit-total)
+			total, failure = total+trimmed, errors.Join(failure, err)
+			if total >= limit {
 				return total, failure
 			}
-			from = driver.Key{Tenant: streams[i].Tenant, Name: streams[i].Name + "\x01"}
 		}
-		if len(streams) < scope.MaxPage {
+		if len(tails) < scope.MaxPage {
 			return total, failure
 		}
 	}

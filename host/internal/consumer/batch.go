@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/internal/driver"
@@ -19,18 +20,15 @@ import (
 // batch is records of one partition that are handled in order, from the front.
 type batch struct {
 	*reader
-	inbox   string
-	records []stream.Record
-	// pause stops the partition at the first record. It returns nil if the batch is to go on.
-	pause func(ctx context.Context, reason string) error
+	inbox     string
+	partition int
+	records   []stream.Record
 
-	// singly counts the records that go one to a call, to find the one that failed a whole batch.
-	singly int
-	// suspect is the message id of the record that has failed, and attempts how often.
-	suspect  string
-	attempts int
-	// verdict says why the suspect is given up on, once it is.
-	verdict string
+	retries
+}
+
+func (r *reader) newBatch(inbox string, partition int) *batch {
+	return &batch{reader: r, inbox: inbox, partition: partition}
 }
 
 // work returns once every record is acknowledged or committed, or when the rest must come again.
@@ -44,22 +42,33 @@ func (b *batch) work(ctx context.Context) (err error) {
 			err = b.giveUp(ctx, "it cannot be decoded: "+first.Damage)
 		case first.MessageID == b.suspect && b.verdict != "":
 			err = b.giveUp(ctx, b.verdict)
-		case first.MessageID == b.suspect:
-			policy := driver.Policy{BackoffInitial: b.trigger.Backoff.Initial.Std(), BackoffMax: b.trigger.Backoff.Max.Std()}
-			if err = b.sleep(ctx, rules.Backoff(policy, b.attempts, rand.Float64())); err == nil {
-				err = b.try(ctx, 1)
-			}
-		case b.singly > 0:
+		case time.Now().Before(b.notBefore):
+			err = b.waitOrYield(ctx)
+		case first.MessageID == b.suspect, b.singly > 0:
 			err = b.try(ctx, 1)
 		default:
-			count := slices.IndexFunc(b.records, func(r stream.Record) bool { return r.Damage != "" || r.MessageID == b.suspect })
-			if count < 0 {
-				count = len(b.records)
-			}
-			err = b.try(ctx, count)
+			err = b.try(ctx, b.trusted())
 		}
 	}
 	return err
+}
+
+// trusted counts the first records, up to one that is damaged or has failed.
+func (b *batch) trusted() int {
+	count := slices.IndexFunc(b.records, func(r stream.Record) bool { return r.Damage != "" || r.MessageID == b.suspect })
+	if count < 0 {
+		return len(b.records)
+	}
+	return count
+}
+
+// waitOrYield waits a part of the time before the next call. A batch that only waits must not keep other
+// readers from their turns, so it fails with errYield if any need the room.
+func (b *batch) waitOrYield(ctx context.Context) error {
+	if b.mustYield() {
+		return errYield
+	}
+	return b.sleep(ctx, min(time.Until(b.notBefore), pollInterval))
 }
 
 // try gives the first records to the handler, and notes a failure against the record that caused it.
@@ -73,12 +82,26 @@ func (b *batch) try(ctx context.Context, count int) error {
 	}
 	var err error
 	if b.trigger.Atomic {
-		err = b.settle(ctx, count, handle)
-	} else if err = b.insist(ctx, func() error { return handle(b.tenant) }); err == nil {
+		err = b.commit(ctx, count, handle)
+	} else {
+		err = handle(b.tenant)
+	}
+	setback, failed := errors.AsType[*bindings.Setback](err)
+	if !failed && isPassing(err) && ctx.Err() == nil {
+		// The host or the tenant has no room for the call, or there is an outage. That spends no attempt.
+		b.warn(err)
+		b.refusals++
+		b.notBefore = time.Now().Add(retryPause(b.refusals, 1))
+		return nil
+	}
+	b.refusals = 0
+	switch {
+	case err == nil && b.trigger.Atomic:
+		return b.pass(ctx, count)
+	case err == nil:
 		return b.settle(ctx, count, nil)
 	}
 
-	setback, failed := errors.AsType[*bindings.Setback](err)
 	if !failed && len(fresh) > 0 && refusedForItsWrites(err) {
 		setback, failed = &bindings.Setback{Err: err, At: -1}, true
 	}
@@ -93,8 +116,12 @@ func (b *batch) try(ctx context.Context, count int) error {
 	if culprit != b.suspect {
 		b.suspect, b.attempts, b.verdict = culprit, 0, ""
 	}
-	if b.attempts++; setback.Permanent || b.attempts >= b.trigger.MaxAttempts {
+	b.attempts++
+	if setback.Permanent || b.attempts >= b.trigger.MaxAttempts {
 		b.verdict = fmt.Sprintf("attempt %d failed: %v", b.attempts, setback)
+	} else {
+		policy := driver.Policy{BackoffInitial: b.trigger.Backoff.Initial.Std(), BackoffMax: b.trigger.Backoff.Max.Std()}
+		b.notBefore = time.Now().Add(rules.Backoff(policy, b.attempts, rand.Float64()))
 	}
 	// What came before it has taken effect, unless the call was atomic.
 	if done := slices.IndexFunc(b.records, func(r stream.Record) bool { return r.MessageID == culprit }); done > 0 && !b.trigger.Atomic {
@@ -133,36 +160,46 @@ func (b *batch) unseen(ctx context.Context, tenant *primitives.Tenant, count int
 	return fresh, err
 }
 
-// settle commits the first records' inbox rows, with whatever stage writes and, in a commit-stream, the
-// position. In an ack-stream the acknowledgement follows, and the inbox covers a crash in between.
+// settle finishes the first records, together with whatever stage writes.
 func (b *batch) settle(ctx context.Context, count int, stage func(*primitives.Tenant) error) error {
-	done, name := b.records[:count], b.trigger.GroupName()
-	last := done[count-1]
-	err := b.insist(ctx, func() error {
-		return b.tenant.Atomic(ctx, func(tenant *primitives.Tenant) error {
-			fresh, err := b.unseen(ctx, tenant, count)
-			if err == nil && stage != nil && len(fresh) > 0 {
-				err = stage(tenant)
-			}
-			for i := 0; i < len(fresh) && err == nil; i++ {
-				_, err = tenant.Inbox().OfHost().Record(ctx, inbox.Message{Consumer: b.inbox, ID: fresh[i].MessageID})
-			}
-			if err == nil && last.Receipt != "" {
-				err = tenant.Stream().Commit(ctx, stream.CommitRequest{GroupName: name, Receipts: []string{last.Receipt}})
-			}
-			return err
-		})
+	if err := b.retry(ctx, func() error { return b.commit(ctx, count, stage) }); err != nil {
+		return err
+	}
+	return b.pass(ctx, count)
+}
+
+// commit stores the first records' inbox rows, with whatever stage writes and, in a commit-stream, the position.
+func (b *batch) commit(ctx context.Context, count int, stage func(*primitives.Tenant) error) error {
+	receipt := b.records[count-1].Receipt
+	return b.tenant.Atomic(ctx, func(tenant *primitives.Tenant) error {
+		fresh, err := b.unseen(ctx, tenant, count)
+		if err == nil && stage != nil && len(fresh) > 0 {
+			err = stage(tenant)
+		}
+		for i := 0; i < len(fresh) && err == nil; i++ {
+			_, err = tenant.Inbox().OfHost().Record(ctx, inbox.Message{Consumer: b.inbox, ID: fresh[i].MessageID})
+		}
+		if err == nil && receipt != "" {
+			err = tenant.Stream().Commit(ctx, stream.CommitRequest{GroupName: b.trigger.GroupName(), Receipts: []string{receipt}})
+		}
+		return err
 	})
-	if err == nil && last.Receipt == "" {
-		err = b.insist(ctx, func() error {
-			_, err := b.tenant.Stream().Ack(ctx, stream.AckRequest{GroupName: name, IDs: idsOf(done)})
+}
+
+// pass drops the first records, which are committed. In an ack-stream it acknowledges them, and the inbox
+// covers a crash before that.
+func (b *batch) pass(ctx context.Context, count int) error {
+	if done := b.records[:count]; done[0].Receipt == "" {
+		err := b.retry(ctx, func() error {
+			_, err := b.tenant.Stream().Ack(ctx, stream.AckRequest{GroupName: b.trigger.GroupName(), IDs: idsOf(done)})
 			return err
 		})
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		b.records, b.singly = b.records[count:], b.singly-count
-	}
-	return err
+	b.records, b.singly = b.records[count:], b.singly-count
+	return nil
 }
 
 func idsOf(records []stream.Record) []string {
@@ -191,13 +228,12 @@ func (b *batch) giveUp(ctx context.Context, why string) error {
 	return b.pause(ctx, fmt.Sprintf("record %s: %s", record.Label(), why))
 }
 
-// pausePartition stores a pause and raises the alert.
-func (r *reader) pausePartition(ctx context.Context, partition int, reason string) error {
-	err := r.insist(ctx, func() error {
-		return r.tenant.Stream().Pause(ctx, stream.PauseRequest{GroupName: r.trigger.GroupName(), Partition: &partition, Reason: reason})
-	})
-	if err == nil {
-		r.alert(partition, reason)
+// pause stops the partition at the first record, raises the alert, and fails with errPaused.
+func (b *batch) pause(ctx context.Context, reason string) error {
+	request := stream.PauseRequest{GroupName: b.trigger.GroupName(), Partition: &b.partition, Reason: reason}
+	if err := b.retry(ctx, func() error { return b.tenant.Stream().Pause(ctx, request) }); err != nil {
+		return err
 	}
-	return err
+	b.alert(b.partition, reason)
+	return errPaused
 }

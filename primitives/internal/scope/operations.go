@@ -156,6 +156,7 @@ var operations = map[string]effect{
 	"stream.depth":        addsNothing,
 	"stream.fetch":        addsNothing,
 	"stream.join":         addsNothing, // A group has stream.MaxMembers at most.
+	"stream.inspect":      addsNothing,
 	"stream.lag":          addsNothing,
 	"stream.leave":        addsNothing,
 	"stream.list":         addsNothing,
@@ -164,6 +165,7 @@ var operations = map[string]effect{
 	"stream.poll":         addsNothing,
 	"stream.read":         addsNothing,
 	"stream.read_group":   addsNothing, // Pending entries are measured, but a full tenant must be able to drain a stream.
+	"stream.redeliver":    addsNothing,
 	"stream.reset":        addsNothing,
 	"stream.resume":       addsNothing,
 	"stream.touch":        addsNothing,
