@@ -8,13 +8,28 @@ import (
 	"github.com/kilnhost/kiln/internal/driver"
 )
 
-// sendTimeout bounds one batch, and half of the turn that keeps other hosts from sending it too.
-const sendTimeout = 15 * time.Second
+const (
+	// sendTimeout bounds one batch, and half of the turn that keeps other hosts from sending it too.
+	sendTimeout = 15 * time.Second
+	// quietSendWait is how long a host on which no stream changes waits to look for unsent records, which
+	// reads a row of every stream. Only those of a host that died before it could tell of them wait so long.
+	quietSendWait = 10 * time.Second
+)
 
 // keepSending passes on what atomic calls have appended to streams in Redis and Kafka.
 func (s *Service) keepSending(ctx context.Context) {
+	changed := make(chan struct{}, 1)
+	hint := func() {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+	stopListening := s.env.Store.Listen(driver.StreamChannel, func(string) { hint() }, hint)
+	defer stopListening()
+
 	token := driver.NewToken()
-	for failing := false; ; {
+	for failing := false; ctx.Err() == nil; {
 		streams, err := s.env.Store.UnsentStreams(ctx)
 		sent := false
 		for i := range streams {
@@ -24,13 +39,21 @@ func (s *Service) keepSending(ctx context.Context) {
 		if err != nil && !failing && ctx.Err() == nil {
 			s.env.Logger.WarnContext(ctx, "cannot send atomic calls' records on; they wait in the store", "error", err)
 		}
-		if failing = err != nil; sent {
+		failing = err != nil
+		if sent {
 			continue
+		}
+		if failing || len(streams) > 0 {
+			hint() // They are still there, or in another host's hands.
 		}
 		select {
 		case <-time.After(s.pollInterval):
 		case <-ctx.Done():
-			return
+		}
+		select {
+		case <-changed:
+		case <-time.After(quietSendWait):
+		case <-ctx.Done():
 		}
 	}
 }
