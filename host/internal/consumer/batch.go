@@ -132,7 +132,8 @@ func (b *batch) try(ctx context.Context, count int) error {
 
 // refusedForItsWrites tells a commit that the handler made impossible from one that lost its partition.
 func refusedForItsWrites(err error) bool {
-	return !errors.Is(err, driver.ErrFenced) && (errors.Is(err, fault.Limit) || errors.Is(err, fault.Precondition) || errors.Is(err, fault.NotFound))
+	refused := errors.Is(err, fault.Limit) || errors.Is(err, fault.Precondition) || errors.Is(err, fault.NotFound)
+	return refused && !errors.Is(err, driver.ErrFenced)
 }
 
 func (b *batch) call(ctx context.Context, tenant *primitives.Tenant, records []stream.Record) error {
@@ -141,7 +142,8 @@ func (b *batch) call(ctx context.Context, tenant *primitives.Tenant, records []s
 	if version == nil || version.Manifest.Stream(b.trigger.GroupName()) == nil {
 		return fault.New(fault.Unavailable, "the plugin no longer consumes the stream")
 	}
-	return b.Calls.Stream(ctx, version, tenant, bindings.Batch{GroupName: b.trigger.GroupName(), Inbox: b.inbox, Records: records}, b.trigger.Timeout.Std())
+	given := bindings.Batch{GroupName: b.trigger.GroupName(), Inbox: b.inbox, Records: records}
+	return b.Calls.Stream(ctx, version, tenant, given, b.trigger.Timeout.Std())
 }
 
 // unseen returns those of the first records that are in neither the inbox nor the batch before them.
