@@ -217,7 +217,7 @@ func openStore(ctx context.Context, config Config) (driver.Store, error) {
 	retention := driver.Retention{Payload: config.Limits.Queue.PayloadRetention, Status: config.Limits.Queue.StatusRetention}
 	switch scheme, rest, _ := strings.Cut(config.Store, ":"); {
 	case config.Store == "memory:", scheme == "sqlite" && rest != "":
-		return sqlite.Open(ctx, sqlite.Config{Path: rest, Clock: config.Clock, Retention: retention})
+		return sqlite.Open(ctx, sqlite.Config{Path: rest, Clock: config.Clock, Logger: config.Logger, Retention: retention})
 	case scheme == "postgres", scheme == "postgresql":
 		return postgres.Open(ctx, postgres.Config{URL: config.Store, ListenURL: config.ListenURL, Logger: config.Logger, Retention: retention})
 	}

@@ -21,7 +21,7 @@ func openPlace(ctx context.Context, url string, logger *slog.Logger) (place stri
 	case url == "":
 		return "", nil, nil
 	case scheme == driver.PlaceFolder && path != "":
-		bytes, err = fs.Open(path)
+		bytes, err = fs.Open(path, logger)
 		return driver.PlaceFolder, bytes, err
 	case scheme == driver.PlaceBucket:
 		bucket, err := s3.Open(ctx, url)

@@ -40,7 +40,7 @@ func (v *visit) place(ctx context.Context, place string) (bytes driver.Bytes, er
 		if _, err := os.ReadDir(path); err != nil {
 			return nil, fault.Wrap(fault.NotConfigured, err, "the folder for blobs cannot be read")
 		}
-		bytes, err = fs.Open(path)
+		bytes, err = fs.Open(path, nil)
 	default:
 		err = fault.New(fault.Invalid, "blobs must go to file:PATH or s3://BUCKET")
 	}

@@ -5,19 +5,25 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
+	"github.com/kilnhost/kiln/internal/diskfull"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
 // Folder implements [driver.Bytes].
-type Folder struct{ root string }
+type Folder struct {
+	root     string
+	diskFull *diskfull.Log
+}
 
-// Open makes the folder if it is absent.
-func Open(path string) (*Folder, error) {
+// Open makes the folder if it is absent. The logger, which may be nil, hears of a full disk.
+func Open(path string, logger *slog.Logger) (*Folder, error) {
 	root, err := filepath.Abs(path)
 	if err == nil {
 		err = os.MkdirAll(root, 0o700)
@@ -25,7 +31,7 @@ func Open(path string) (*Folder, error) {
 	if err != nil {
 		return nil, fault.Wrap(fault.NotConfigured, err, "the folder for blobs cannot be made: %v", err)
 	}
-	return &Folder{root}, nil
+	return &Folder{root: root, diskFull: diskfull.NewLog(logger, "the folder for blobs")}, nil
 }
 
 func (f *Folder) path(c driver.Content) string {
@@ -39,25 +45,26 @@ func (f *Folder) Create(_ context.Context, content driver.Content) (driver.Conte
 	folders := []string{filepath.Dir(shard), shard}
 	for _, folder := range folders {
 		if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
-			return nil, classify(err)
+			return nil, f.classifyWrite(err)
 		}
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return nil, classify(err)
+		return nil, f.classifyWrite(err)
 	}
-	return &writer{file, append(folders, f.root)}, nil
+	return &writer{folder: f, file: file, folders: append(folders, f.root)}, nil
 }
 
 type writer struct {
-	file *os.File
+	folder *Folder
+	file   *os.File
 	// folders lead to the file. Any of them may be new, whoever made it.
 	folders []string
 }
 
 func (w *writer) Write(p []byte) (int, error) {
 	n, err := w.file.Write(p)
-	return n, classify(err)
+	return n, w.folder.classifyWrite(err)
 }
 
 func (w *writer) Finish() error {
@@ -65,7 +72,7 @@ func (w *writer) Finish() error {
 	for _, folder := range w.folders {
 		err = errors.Join(err, syncFolder(folder))
 	}
-	return classify(err)
+	return w.folder.classifyWrite(err)
 }
 
 func (w *writer) Release() { _ = w.file.Close() }
@@ -121,6 +128,14 @@ func (f *Folder) absent(err error) bool {
 	}
 	_, err = os.Stat(f.root)
 	return err == nil
+}
+
+// classifyWrite is classify for a write, which may have found the disk, or this user's share of it, full.
+func (f *Folder) classifyWrite(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		f.diskFull.Failed(err)
+	}
+	return classify(err)
 }
 
 func classify(err error) error {

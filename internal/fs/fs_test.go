@@ -20,7 +20,7 @@ func TestAFolderThatVanishesIsAnOutage(t *testing.T) {
 		}
 	}
 	ctx, root, content := t.Context(), filepath.Join(t.TempDir(), "blobs"), driver.Content{Tenant: "a", ID: "abcd"}
-	folder, err := fs.Open(root)
+	folder, err := fs.Open(root, nil)
 	ok(err)
 	w, err := folder.Create(ctx, content)
 	ok(err)

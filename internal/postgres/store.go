@@ -23,6 +23,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
+	"github.com/kilnhost/kiln/internal/diskfull"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/migrate"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -61,6 +62,7 @@ type Store struct {
 	retention driver.Retention
 	cursors   cursors
 	shares    shares
+	diskFull  *diskfull.Log
 	closeOnce sync.Once
 
 	keyReads    *shared[driver.Key, sharedEntry]
@@ -103,7 +105,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, fmt.Errorf("open the PostgreSQL store: %w", err)
 	}
 	s := &Store{pool: pool, retention: config.Retention.WithDefaults()}
-	s.shares.each = max(int(poolConfig.MaxConns)/2, 1)
+	s.shares = shares{each: max(int(poolConfig.MaxConns)/2, 1), byTenant: map[string]*tenantShare{}}
+	s.diskFull = diskfull.NewLog(config.Logger, "the PostgreSQL store")
 	s.signals = startSignals(pool, listenConfig, cmp.Or(config.Logger, slog.Default()))
 	s.Listen(driver.WakeChannel, s.cursors.hear, s.cursors.forget)
 	s.keyReads = share(s.readAll)

@@ -130,11 +130,17 @@ func (s *Store) withConnection(ctx context.Context, fn func(*pgxpool.Conn) error
 	defer conn.Release()
 	for retries := 0; ; retries++ {
 		err := fn(conn)
+		if sqlState(err) == diskFull {
+			s.diskFull.Failed(err)
+		}
 		if sqlState(err) != "40P01" || retries == deadlockRetries {
 			return classify(err)
 		}
 	}
 }
+
+// diskFull is the SQLSTATE of a write that the server's disk has no room for.
+const diskFull = "53100"
 
 func sqlState(err error) string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {

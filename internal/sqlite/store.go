@@ -10,6 +10,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
@@ -20,6 +21,7 @@ import (
 	sqlitedriver "github.com/ncruces/go-sqlite3/driver"
 	"github.com/pressly/goose/v3"
 
+	"github.com/kilnhost/kiln/internal/diskfull"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/internal/driver/group"
 	"github.com/kilnhost/kiln/internal/driver/migrate"
@@ -38,6 +40,8 @@ type Config struct {
 	Path string
 	// Clock is the store's clock. The default is [time.Now].
 	Clock func() time.Time
+	// Logger hears of a full disk. The default is [slog.Default].
+	Logger *slog.Logger
 	// Retention is how long finished jobs are kept.
 	Retention driver.Retention
 }
@@ -54,6 +58,7 @@ type Store struct {
 	writer, readers chan *connection
 	connections     []*connection
 	writes          *group.Committer[*write]
+	diskFull        *diskfull.Log
 	closed          chan struct{}
 	closeOnce       func() error
 }
@@ -66,6 +71,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if s.clock == nil {
 		s.clock = time.Now
 	}
+	s.diskFull = diskfull.NewLog(config.Logger, "the SQLite store")
 	s.writes = group.New(group.Config[*write]{Commit: s.commit, Flights: 1})
 	s.closeOnce = sync.OnceValue(s.release)
 	if err := s.open(ctx, config.Path); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"syscall"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -129,10 +130,15 @@ func (s *Store) write(ctx context.Context, tenant string, fn func(*tx) error) er
 // writeWeighted is write for more than a row or so of work: see group.Weight.
 func (s *Store) writeWeighted(ctx context.Context, tenant string, weight int, fn func(*tx) error) error {
 	w := &write{fn: fn}
-	if err := s.writes.Do(ctx, tenant, weight, w); err != nil {
-		return err
+	err := s.writes.Do(ctx, tenant, weight, w)
+	if err == nil {
+		err = classify(w.err)
 	}
-	return classify(w.err)
+	// A disk that fills up during a sync, or as the log's index grows, gives an I/O error that has the system's.
+	if errors.Is(err, sqlite3.FULL) || errors.Is(err, syscall.ENOSPC) {
+		s.diskFull.Failed(fault.From(err).Cause)
+	}
+	return err
 }
 
 func (s *Store) commit(ctx context.Context, batch []*write) error {
