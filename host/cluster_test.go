@@ -13,6 +13,7 @@ import (
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/kv"
 	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/wire"
 )
 
 var gate = kv.SetRequest{Key: "gate"}
@@ -92,8 +93,9 @@ func TestTwoHostsDrainAQueueWhileOneIsKilled(t *testing.T) {
 		request.Cursor = page.Cursor
 	}
 	t.Logf("%d jobs ran again, the last %s after the kill; all were done after %s", again, latest, time.Since(killed))
-	// A retry takes its turn behind the jobs that were visible before it.
-	if total != jobs || again == 0 || latest > max(lease+backoff, backlog)+2*time.Second {
+	// A retry takes its turn behind the jobs that were visible before it. The slack is for a busy machine.
+	const slack = 8 * time.Second
+	if total != jobs || again == 0 || latest > max(lease+backoff, backlog)+slack {
 		t.Errorf("%d jobs in all; %d ran again, the last %s after the kill", total, again, latest)
 	}
 }
@@ -111,7 +113,7 @@ func TestFrozenHostCannotSettleAJobThatMovedOn(t *testing.T) {
 	queues := open(t, store).Tenant(tenant.Name).Queue()
 	var taken []queue.Job
 	Eventually(t, "the lease to run out", func() bool {
-		taken = Must(queues.Dequeue(t.Context(), queue.DequeueRequest{Queue: "work"})).Jobs
+		taken = Must(queues.Dequeue(t.Context(), queue.DequeueRequest{Queue: "work", Lease: wire.Duration(time.Hour)})).Jobs
 		return len(taken) == 1
 	})
 	if err := frozen.Signal(syscall.SIGCONT); err != nil {

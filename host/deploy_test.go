@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/kilnhost/kiln/host"
@@ -85,11 +84,11 @@ func TestVersionsCanBeTriedSwitchedAndDeleted(t *testing.T) {
 	}
 
 	// No request fails while the versions switch.
-	var clients sync.WaitGroup
+	clients := testenv.NewGroup(t)
 	switched := make(chan struct{})
 	for range 4 {
 		clients.Go(func() {
-			for {
+			for t.Context().Err() == nil {
 				select {
 				case <-switched:
 					return

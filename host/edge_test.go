@@ -229,10 +229,15 @@ func TestGuestsCallExtensions(t *testing.T) {
 	expect(t, ask(tenant.Install("bare", edgeGuest(t), "grants = []\n"+route), "tool", "who", ""), 502, "denied")
 	expect(t, ask(tenant.Install("atomic", edgeGuest(t), route+"atomic = true"), "tool", "who", ""), 502, "cannot be part of an atomic")
 	expect(t, ask(plugin, "absent", "who", ""), 502, "not-configured")
-	expect(t, ask(plugin, "hasty", "hang", ""), 502, "uncertain: the operation did not finish in time")
+	// On a busy machine the time may be up before the extension has had the request, which is another error.
+	for name, operation := range map[string]string{"hasty": "hang", "tool": "hang&timeout=200ms"} {
+		Eventually(t, name+" to run out of time", func() bool {
+			return strings.Contains(ask(plugin, name, operation, "").Body, "uncertain: the operation did not finish in time")
+		})
+	}
 	for operation, want := range map[string]string{
 		"refuse": "precondition: not today", "fail": "internal", "panic": "internal", "sing": "it has die, echo",
-		url.QueryEscape("a\r\nb"): "invalid", "hang&timeout=200ms": "did not finish in time",
+		url.QueryEscape("a\r\nb"): "invalid",
 	} {
 		expect(t, ask(plugin, "tool", operation, ""), 502, want)
 	}

@@ -196,6 +196,8 @@ func TestHTTPIsFaithful(t *testing.T) {
 func TestMisbehavingGuestFailsAloneAndFreesItsSlot(t *testing.T) {
 	tenant := Start(t, host.Config{MaxRequests: 1, Cores: 1}).NewTenant(t)
 	hasty := tenant.Install("hasty", probe(t), "[limits]\ntimeout = \"500ms\"\n"+route)
+	// This one has time to fill its log on a busy machine too.
+	noisy := tenant.Install("noisy", probe(t), "[limits]\ntimeout = \"4s\"\n"+route)
 	plugin := tenant.Install("probe", probe(t), "[limits]\nmemory = \"32MiB\"\n"+route)
 	for _, c := range []struct {
 		url    string
@@ -204,7 +206,7 @@ func TestMisbehavingGuestFailsAloneAndFreesItsSlot(t *testing.T) {
 	}{
 		{hasty + "/spin", 504, "past its timeout of 500ms"},
 		{hasty + "/sleep", 504, "past its timeout of 500ms"},
-		{hasty + "/flood", 504, "log entries were dropped"},
+		{noisy + "/flood", 504, "log entries were dropped"},
 		{plugin + "/recurse", 500, "runtime.morestack"},
 		{plugin + "/eat", 500, "raise limits.memory"},
 		{plugin + "/panic", 500, "main.misbehave"},

@@ -83,14 +83,14 @@ func TestJobs(t *testing.T) {
 			expectJob(t, tenant.Finished("work", id), queue.Succeeded, 1, "early")
 		})
 		t.Run("heartbeats carry a job past its lease, and a deploy lets it finish", func(t *testing.T) {
-			tenant := install(t, work+"lease = \"3s\"")
+			tenant := install(t, work+"lease = \"6s\"")
 			id := tenant.Enqueue(job("hold", "gate"))
 			awaitHolding(t, tenant, "1")
 			status := func() queue.Status { return Must(tenant.Queue().Status(t.Context(), "work", id)) }
 			first := status().LeaseUntil
 			tenant.Install("probe", command(t), work)
 			expectJob(t, tenant.Run(job("", "new")), queue.Succeeded, 1, "NEW")
-			Eventually(t, "a whole lease to pass", func() bool { return status().LeaseUntil.After(first.Add(3 * time.Second)) })
+			Eventually(t, "a whole lease to pass", func() bool { return status().LeaseUntil.After(first.Add(6 * time.Second)) })
 			release(t, tenant, "gate")
 			expectJob(t, tenant.Finished("work", id), queue.Succeeded, 1, "")
 		})

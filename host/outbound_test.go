@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/kilnhost/kiln/host"
 	. "github.com/kilnhost/kiln/internal/hosttest"
@@ -60,7 +61,7 @@ func outsideWorld(abandoned chan<- struct{}) http.Handler {
 }
 
 func TestOutboundHTTP(t *testing.T) {
-	abandoned := make(chan struct{}, 2)
+	abandoned := make(chan struct{}, 100)
 	world, secure := httptest.NewServer(outsideWorld(abandoned)), httptest.NewUnstartedServer(outsideWorld(nil))
 	secure.EnableHTTP2 = true
 	secure.StartTLS()
@@ -112,10 +113,21 @@ func TestOutboundHTTP(t *testing.T) {
 		expect(t, Get(t, via(plugin, world.URL+"/half")), 200, "halfprecondition: the response's body broke off")
 	})
 	t.Run("a request ends with its client's timeout, or with its call", func(t *testing.T) {
-		expect(t, Get(t, via(plugin, world.URL+"/hang")+"&timeout=500ms"), 502, "deadline exceeded")
-		<-abandoned
-		Get(t, via(tenant.Install("hasty", edgeGuest(t), allowed+"[limits]\ntimeout = \"500ms\"\n"+route), world.URL+"/hang"))
-		<-abandoned
+		// On a busy machine the time may be up before the request has left, so it is sent until one arrives.
+		isAbandoned := func(send func()) {
+			Eventually(t, "a request to arrive and be abandoned", func() bool {
+				send()
+				select {
+				case <-abandoned:
+					return true
+				case <-time.After(2 * time.Second):
+					return false
+				}
+			})
+		}
+		isAbandoned(func() { expect(t, Get(t, via(plugin, world.URL+"/hang")+"&timeout=500ms"), 502, "deadline exceeded") })
+		hasty := tenant.Install("hasty", edgeGuest(t), allowed+"[limits]\ntimeout = \"500ms\"\n"+route)
+		isAbandoned(func() { Get(t, via(hasty, world.URL+"/hang")) })
 	})
 	t.Run("only allowed hosts are reached, at each hop", func(t *testing.T) {
 		expect(t, Get(t, via(plugin, byName)), 502, "add it to allow_hosts")

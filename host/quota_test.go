@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -106,7 +105,7 @@ func TestCallsPastTheQuotaAreRefusedAndAFullHostSheds(t *testing.T) {
 		tenant := h.NewTenant(t)
 		tenant.Configure(func(s *tenants.Settings) { s.Quota.ConcurrentCalls = quota })
 		plugin := tenant.Install("app", effects(t), route)
-		var calls sync.WaitGroup
+		calls := testenv.NewGroup(t)
 		for range 3 {
 			calls.Go(func() { expect(t, post(t, plugin, "add:in wait:gate"), 200, "done") })
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -64,10 +63,10 @@ func TestNoRequestFailsAndNoJobIsLostDuringSwitches(t *testing.T) {
 	urls := []string{tenant.Install("app", effects(t), route+atomicWork), Start(t, config).As(t, tenant.Name).URL("app")}
 	var sent atomic.Int64
 	var done atomic.Bool
-	var load sync.WaitGroup
+	load := testenv.NewGroup(t)
 	for i := range 4 {
 		load.Go(func() {
-			for !done.Load() {
+			for !done.Load() && ctx.Err() == nil {
 				expect(t, post(t, urls[i%2], "add:requests"), 200, "done")
 				tenant.Enqueue(script("add:jobs"))
 				sent.Add(1)

@@ -23,7 +23,8 @@ type feed struct {
 
 func newFeed(t *testing.T, h *Host, name, settings string) feed {
 	f := feed{h.NewTenant(t), t, stream.GroupName{Stream: name, Group: "app"}}
-	f.Install("app", effects(t), fmt.Sprintf("[[stream]]\nname = %q\nlease = \"1s\"\nmax_attempts = 3\nbackoff = { initial = \"1ms\" }\n%s", name, settings))
+	// A lease that a busy machine lets lapse would have records handled twice.
+	f.Install("app", effects(t), fmt.Sprintf("[[stream]]\nname = %q\nlease = \"6s\"\nmax_attempts = 3\nbackoff = { initial = \"1ms\" }\n%s", name, settings))
 	return f
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"sync"
 	"testing"
 
 	"github.com/kilnhost/kiln/host"
@@ -59,7 +58,7 @@ func shop(t *testing.T, tenant *hosttest.Tenant) {
 	}
 
 	// Eight buyers race for five vases.
-	var buyers sync.WaitGroup
+	buyers := testenv.NewGroup(t)
 	for range 8 {
 		buyers.Go(func() {
 			if status, id := post("/orders", `{"customer": "c1", "product": "vase", "quantity": 1}`); status == http.StatusCreated {

@@ -36,7 +36,7 @@ func TestABackupOfABusyHostIsRestored(t *testing.T) {
 	}
 	busy, stop := context.WithCancel(ctx)
 	written := make(chan int64)
-	go func() {
+	testenv.NewGroup(t).Go(func() {
 		defer close(written)
 		for busy.Err() == nil {
 			Must(tenant.SQL().Execute(ctx, sqldb.Statement{SQL: `UPDATE accounts SET cents = cents + iif(rowid = 1, -1, 1)`}))
@@ -46,7 +46,7 @@ func TestABackupOfABusyHostIsRestored(t *testing.T) {
 			default:
 			}
 		}
-	}()
+	})
 	before := <-written
 	var file bytes.Buffer
 	Must(0, h.Backup(ctx, &file))

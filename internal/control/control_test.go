@@ -65,7 +65,7 @@ func TestTenantsAreCreatedOnceAndListedInPages(t *testing.T) {
 
 func TestRacingUploadsGetDistinctNumbers(t *testing.T) {
 	onEveryStore(t, func(t *testing.T, plane *control.Plane, _ *primitives.Backend) {
-		var uploads sync.WaitGroup
+		uploads := testenv.NewGroup(t)
 		numbers := make([]int, 8)
 		for i := range numbers {
 			uploads.Go(func() { numbers[i] = must(plane.AddVersion(t.Context(), "default", upload("p", "same"))).Number })

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -118,11 +117,12 @@ func apply(ctx context.Context, tenant *primitives.Tenant, op keyOp) (got keyRes
 }
 
 // race returns the history of some callers, on both hosts, who work on two keys at once.
-func race(ctx context.Context, h hosts, seed uint64) []porcupine.Operation {
+func race(t *testing.T, h hosts, seed uint64) []porcupine.Operation {
+	ctx := t.Context()
 	const callers, each = 6, 20
 	history, tenant := make([]porcupine.Operation, callers*each), h.newTenant()
 	var clock atomic.Int64
-	var running sync.WaitGroup
+	running := testenv.NewGroup(t)
 	for caller := range callers {
 		on, random := tenant(), rand.New(rand.NewPCG(seed, uint64(caller)))
 		running.Go(func() {
@@ -148,7 +148,7 @@ func TestKeysAreLinearizable(t *testing.T) {
 		t.Parallel()
 		h := open(t, store, stream.Options{})
 		for seed := range uint64(15) {
-			history := race(t.Context(), h, seed)
+			history := race(t, h, seed)
 			if verdict := porcupine.CheckOperationsTimeout(keysModel, history, time.Minute); verdict != porcupine.Ok {
 				t.Fatalf("with seed %d the history is %s: %+v", seed, verdict, history)
 			}

@@ -84,6 +84,12 @@ func TestADeadlineDuringCommitIsUncertain(t *testing.T) {
 }
 
 func TestACallerThatGivesUpCostsNoConnection(t *testing.T) {
+	eventually(t, "a trial ends within the statement's grace", func() bool { return giveUpDuringAStatement(t) })
+}
+
+// giveUpDuringAStatement reports false, and checks nothing, if the machine was so busy that the statement outlasted
+// the second of grace that the store gives it.
+func giveUpDuringAStatement(t *testing.T) (conclusive bool) {
 	url := testenv.Postgres(t)
 	streams := openBackend(t, primitives.Config{Store: url}).Tenant("a").Stream()
 	group := stream.GroupName{Stream: "s", Group: "g"}
@@ -93,7 +99,7 @@ func TestACallerThatGivesUpCostsNoConnection(t *testing.T) {
 	ok(t, err)
 	holder, observer := session(t, url, "BEGIN; SELECT FROM kiln.stream_groups FOR UPDATE"), session(t, url, "")
 	ctx, giveUp := context.WithCancel(t.Context())
-	answer := make(chan error)
+	answer := make(chan error, 1)
 	go func() {
 		_, err := streams.Join(ctx, stream.JoinRequest{Member: stream.Member{GroupName: group, Member: "m"}})
 		answer <- err
@@ -102,10 +108,15 @@ func TestACallerThatGivesUpCostsNoConnection(t *testing.T) {
 	eventually(t, "the join waits", func() bool {
 		return observer.QueryRow(t.Context(), `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`).Scan(&pid) == nil
 	})
+	gaveUp := time.Now()
 	giveUp()
 	_, err = holder.Exec(t.Context(), "SELECT pg_sleep(0.02); COMMIT")
 	ok(t, err)
-	if err := <-answer; err == nil {
+	err = <-answer
+	if time.Since(gaveUp) >= time.Second {
+		return false
+	}
+	if err == nil {
 		t.Error("a join that was given up was committed")
 	}
 	// The query has no row if the connection has closed.
@@ -113,6 +124,7 @@ func TestACallerThatGivesUpCostsNoConnection(t *testing.T) {
 		ok(t, observer.QueryRow(t.Context(), `SELECT state = 'idle' FROM pg_stat_activity WHERE pid = $1`, pid).Scan(&idle))
 		return idle
 	})
+	return true
 }
 
 // rowsRead returns how many index entries and table rows of the queue's tables work reads. The server

@@ -1,37 +1,41 @@
 package postgres_test
 
 import (
-	"sync"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
-	"github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/primitives"
-	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/kv"
 )
 
 func TestOneTenantCannotTakeEveryConnection(t *testing.T) {
 	ctx, url := t.Context(), testenv.Postgres(t)
-	backend := hosttest.Must(primitives.Open(ctx, primitives.Config{Store: url + "&pool_max_conns=4"}))
-	defer backend.Close()
-	// Every read of a key now keeps its connection.
-	locker := hosttest.Must(pgx.Connect(ctx, url))
-	hosttest.Must(locker.Exec(ctx, `BEGIN; LOCK kiln.kv`))
-	var reads sync.WaitGroup
+	backend := openBackend(t, primitives.Config{Store: url + "&pool_max_conns=4"})
+	// Every scan now keeps its connection. A get would not do: gets share their queries, so any number of them may
+	// wait on one connection, and they give up after a time of their own.
+	locker := session(t, url, `BEGIN; LOCK kiln.kv`)
+	scans := testenv.NewGroup(t)
 	for range 20 {
-		reads.Go(func() { hosttest.Must(backend.Tenant("busy").KV().Get(ctx, "k")) })
+		scans.Go(func() {
+			if _, err := backend.Tenant("busy").KV().Scan(ctx, kv.ScanRequest{}); err != nil {
+				t.Error(err)
+			}
+		})
 	}
-	waiting := func() int64 {
-		return hosttest.Must(locker.Exec(ctx, `
-			SELECT FROM pg_locks WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)).RowsAffected()
+	waiting := func() (count int) {
+		ok(t, locker.QueryRow(ctx, `
+			SELECT count(*) FROM pg_locks
+			WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&count))
+		return count
 	}
-	hosttest.Eventually(t, "its half of the pool", func() bool { return waiting() >= 2 })
-	hosttest.Must(backend.Tenant("quiet").Queue().Enqueue(ctx, queue.EnqueueRequest{Queue: "q"}))
+	eventually(t, "the tenant has its half of the pool", func() bool { return waiting() >= 2 })
+
+	_, err := backend.Tenant("quiet").Queue().Stats(ctx, "q")
+	ok(t, err)
 	if got := waiting(); got != 2 {
-		t.Errorf("it has %d of 4 connections", got)
+		t.Errorf("the tenant has %d of 4 connections", got)
 	}
-	hosttest.Must(0, locker.Close(ctx))
-	reads.Wait()
+	_, err = locker.Exec(ctx, `ROLLBACK`)
+	ok(t, err)
+	scans.Wait()
 }

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"math"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/sqldb"
 )
@@ -116,7 +116,7 @@ func TestATransactionEndsAtItsLimit(t *testing.T) {
 func TestConcurrentTransactionsAllCount(t *testing.T) {
 	onBoth(t, sqldb.Limits{Connections: 4}, func(f *fixture) {
 		f.exec(`INSERT INTO t (n) VALUES (0)`)
-		var writers sync.WaitGroup
+		writers := testenv.NewGroup(f)
 		for range 32 {
 			writers.Go(func() { f.equal(f.begin(`SELECT * FROM t`, `UPDATE t SET n = n + 1`).Commit(f.Context()), nil) })
 		}
@@ -217,7 +217,7 @@ func TestTheInboxKnowsAMessageForSevenDays(t *testing.T) {
 		}
 		f.equal(record("billing", "a", false), true)
 		// These also race to make the table.
-		var racers sync.WaitGroup
+		racers := testenv.NewGroup(f)
 		for i := range 8 {
 			racers.Go(func() {
 				if record("billing", "a", true) {
@@ -251,7 +251,7 @@ func TestMigrationsApplyOnceAndInOrder(t *testing.T) {
 		saved := "\uFEFF\r\n" + strings.TrimSpace(strings.ReplaceAll(create, "\n", "\r\n"))
 		files := []string{"10_fill.sql", `INSERT INTO t (n) SELECT count(*) FROM m`, "9_create.sql", saved, "9_create.down.sql", `DROP TABLE m`,
 			"11.postgres.sql", `SELECT pg_backend_pid()`, "11.sqlite.sql", `SELECT sqlite_version()`, "12_empty.sql", "-- Nothing."}
-		var racers sync.WaitGroup
+		racers := testenv.NewGroup(f)
 		applied := make(chan []string, 4)
 		for range cap(applied) {
 			racers.Go(func() { applied <- must(migrate("shop", files...)) })

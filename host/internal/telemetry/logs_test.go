@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/kilnhost/kiln/host"
@@ -85,7 +84,7 @@ func TestFollowOnOneHostSeesAllThatOthersLog(t *testing.T) {
 	read(1)
 
 	// Each read of the log makes its host commit, so the two hosts' commits interleave under the follower.
-	var writers sync.WaitGroup
+	writers := testenv.NewGroup(t)
 	defer writers.Wait()
 	for _, h := range []*Host{first, second, first, second} {
 		writers.Go(func() {
