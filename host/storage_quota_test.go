@@ -545,3 +545,22 @@ func TestPartitionsPastTheQuotaAreRefused(t *testing.T) {
 		Eventually(t, "room", func() bool { return create("b") == nil })
 	})
 }
+
+func TestReplacedBlobsKeepNoMoreThanTheQuotaAgain(t *testing.T) {
+	const quota, size = 100 << 10, 30 << 10
+	testenv.DurableStores(t, func(t *testing.T, store string) {
+		ctx, h := t.Context(), Start(t, host.Config{Backend: primitives.Config{Store: store}})
+		tenant, inspector := tenantWithQuota(t, h, "stored_bytes", quota), testenv.Inspect(t, store)
+		for range 8 {
+			Eventually(t, "room", func() bool {
+				return errorOf(tenant.Blob().Put(ctx, blob.PutRequest{WriteRequest: blob.WriteRequest{Key: "k"}, Body: noise(size)})) == nil
+			})
+		}
+		// What is left is the object, and the three newest that it replaced.
+		Eventually(t, "the older bytes to go", func() bool {
+			wantCode(t, "a write that has the tenant measured", setKeyOfSize(ctx, tenant, quota), fault.Limit)
+			Must(h.Maintain(ctx))
+			return len(inspector.Query(`SELECT content FROM kiln.blob_chunks`)) == 4
+		})
+	})
+}

@@ -34,6 +34,8 @@ type Blob interface {
 	CondemnContents(ctx context.Context, places []string, limit int, retry time.Duration) ([]Content, error)
 	// ForgetContents drops condemned contents, whose bytes have been deleted.
 	ForgetContents(ctx context.Context, contents []Content) error
+	// CutGrace ends the grace period of a tenant's replaced and deleted contents, all but the newest that fit in keep bytes.
+	CutGrace(ctx context.Context, tenant string, keep int64) error
 	// NativeUploads returns the IDs of a tenant's loose contents that begin with [NativePrefix], in order.
 	NativeUploads(ctx context.Context, tenant string) ([]string, error)
 	// TenantsWithNativeUploads returns the tenants that have such contents.

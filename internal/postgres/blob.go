@@ -40,8 +40,8 @@ const lockObject = `SELECT pg_advisory_xact_lock(hashtextextended('kiln blob ' |
 
 // loosenObject starts the grace period of the content at which a key points.
 const loosenObject = `
-	INSERT INTO kiln.blob_loose (tenant, content, place, due_at, condemned)
-	SELECT tenant, content, place, clock_timestamp() + $3::interval, true FROM kiln.blobs WHERE tenant = $1 AND key = $2`
+	INSERT INTO kiln.blob_loose (tenant, content, place, due_at, condemned, size)
+	SELECT tenant, content, place, clock_timestamp() + $3::interval, true, size FROM kiln.blobs WHERE tenant = $1 AND key = $2`
 
 // CommitObject implements [driver.Blob].
 func (s *Store) CommitObject(ctx context.Context, c driver.ObjectCommit) (modified time.Time, err error) {

@@ -59,6 +59,19 @@ func (s *Store) ForgetContents(ctx context.Context, contents []driver.Content) e
 	})
 }
 
+// CutGrace implements [driver.Blob]. It clears the size of what it cuts, so that no later call counts that again.
+func (s *Store) CutGrace(ctx context.Context, tenant string, keep int64) error {
+	_, err := s.change(ctx, `
+		UPDATE kiln.blob_loose SET due_at = least(due_at, statement_timestamp()), size = 0 WHERE ctid = ANY (ARRAY(
+			SELECT ctid FROM kiln.blob_loose WHERE tenant = $1 AND content = ANY (ARRAY(
+				SELECT content FROM (
+					SELECT content, sum(size) OVER (ORDER BY due_at DESC, content) AS with_newer
+					FROM kiln.blob_loose WHERE tenant = $1 AND size > 0) replaced
+				WHERE with_newer > $2))
+			FOR UPDATE SKIP LOCKED))`, tenant, keep)
+	return err
+}
+
 // NativeUploads implements [driver.Blob].
 func (s *Store) NativeUploads(ctx context.Context, tenant string) ([]string, error) {
 	return readRows(ctx, s, `SELECT content FROM kiln.blob_loose WHERE tenant = $1 AND starts_with(content, $2) ORDER BY content`,

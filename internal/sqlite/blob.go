@@ -66,9 +66,11 @@ func (s *Store) DeleteObject(ctx context.Context, key driver.Key, grace time.Dur
 // removeObject starts the grace period of an object's content, and returns its ETag, or "" if there is none.
 func (tx *tx) removeObject(key driver.Key, grace time.Duration) (string, error) {
 	content := driver.Content{Tenant: key.Tenant}
-	found, err := tx.get(`DELETE FROM blobs WHERE tenant = ? AND key = ? RETURNING place, content`, []any{key.Tenant, key.Name}, &content.Place, &content.ID)
+	var size int64
+	found, err := tx.get(`DELETE FROM blobs WHERE tenant = ? AND key = ? RETURNING place, content, size`,
+		[]any{key.Tenant, key.Name}, &content.Place, &content.ID, &size)
 	if found && err == nil {
-		err = tx.loosen(content, grace, true)
+		err = tx.loosen(content, size, grace, true)
 	}
 	return content.ID, err
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/kilnhost/kiln/internal/driver/group"
 )
 
-func (tx *tx) loosen(c driver.Content, wait time.Duration, condemned bool) error {
-	_, err := tx.exec(`REPLACE INTO blob_loose (tenant, content, place, due_at, condemned) VALUES (?, ?, ?, ?, ?)`,
-		c.Tenant, c.ID, c.Place, micros(tx.now.Add(wait)), condemned)
+// loosen registers a content at which no object points. The size is 0 for an upload.
+func (tx *tx) loosen(c driver.Content, size int64, wait time.Duration, condemned bool) error {
+	_, err := tx.exec(`REPLACE INTO blob_loose (tenant, content, place, due_at, condemned, size) VALUES (?, ?, ?, ?, ?, ?)`,
+		c.Tenant, c.ID, c.Place, micros(tx.now.Add(wait)), condemned, size)
 	return err
 }
 
@@ -26,7 +27,7 @@ func (tx *tx) onLease(statement string, args ...any) error {
 
 // LeaseContent implements [driver.Blob].
 func (s *Store) LeaseContent(ctx context.Context, c driver.Content, lease time.Duration) error {
-	return s.write(ctx, c.Tenant, func(tx *tx) error { return tx.loosen(c, lease, false) })
+	return s.write(ctx, c.Tenant, func(tx *tx) error { return tx.loosen(c, 0, lease, false) })
 }
 
 // RenewContent implements [driver.Blob].
@@ -38,7 +39,7 @@ func (s *Store) RenewContent(ctx context.Context, c driver.Content, lease time.D
 
 // AbandonContent implements [driver.Blob].
 func (s *Store) AbandonContent(ctx context.Context, c driver.Content) error {
-	return s.write(ctx, c.Tenant, func(tx *tx) error { return tx.loosen(c, 0, true) })
+	return s.write(ctx, c.Tenant, func(tx *tx) error { return tx.loosen(c, 0, 0, true) })
 }
 
 // CondemnContents implements [driver.Blob].
@@ -67,6 +68,24 @@ func (s *Store) ForgetContents(ctx context.Context, contents []driver.Content) e
 			}
 		}
 		return nil
+	})
+}
+
+// CutGrace implements [driver.Blob]. It clears the size of what it cuts, so that no later call counts that again.
+func (s *Store) CutGrace(ctx context.Context, tenant string, keep int64) error {
+	// There is seldom anything to cut, and finding that out needs no turn at the writer.
+	replaced, err := s.number(ctx, `SELECT coalesce(sum(size), 0) FROM blob_loose WHERE tenant = ?`, tenant)
+	if err != nil || replaced <= keep {
+		return err
+	}
+	return s.write(ctx, tenant, func(tx *tx) error {
+		_, err := tx.exec(`
+			UPDATE blob_loose SET due_at = min(due_at, ?3), size = 0 WHERE tenant = ?1 AND content IN (
+				SELECT content FROM (
+					SELECT content, sum(size) OVER (ORDER BY due_at DESC, content) AS with_newer
+					FROM blob_loose WHERE tenant = ?1 AND size > 0)
+				WHERE with_newer > ?2)`, tenant, keep, micros(tx.now))
+		return err
 	})
 }
 

@@ -42,7 +42,7 @@ func (s *Store) PurgeSweeps(tenant string) (sweeps []driver.Sweep) {
 		contents, err := collect(tx, `DELETE FROM blobs WHERE `+chosen+` RETURNING tenant, place, content`, args,
 			func(c *driver.Content) []any { return []any{&c.Tenant, &c.Place, &c.ID} })
 		for _, content := range contents {
-			err = cmp.Or(err, tx.loosen(content, 0, true))
+			err = cmp.Or(err, tx.loosen(content, 0, 0, true))
 		}
 		return len(contents), err
 	})

@@ -40,7 +40,8 @@ func Postgres(t testing.TB) string {
 			t.Error(err)
 		}
 	})
-	return shared.server.url(name)
+	// A busy machine can take longer to open a connection than a store waits by default.
+	return shared.server.url(name) + "&connect_timeout=60"
 }
 
 // PostgresServer is a PostgreSQL server on the loopback interface.

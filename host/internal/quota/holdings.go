@@ -90,6 +90,10 @@ func (a *Account) readStorage(ctx context.Context) (reading, error) {
 	room := int64(math.MaxInt64)
 	if limit := a.Tenant().Quota.StoredBytes; limit > 0 {
 		room = limit - total
+		// A delete frees its room at once, though its bytes are kept a while for readers. Those get a bound of their own.
+		if err := a.book.backend.Store().CutGrace(ctx, a.name, limit); err != nil {
+			return reading{}, err
+		}
 	}
 	uploads := h.uploads.read(ctx, a, "native uploads", func(ctx context.Context) (int64, error) {
 		return services.Blob.FitNativeUploads(ctx, a.name, room)
