@@ -62,7 +62,7 @@ func TestAFailedImportLeavesNothing(t *testing.T) {
 		"not a tenant's archive":      []byte("SQLite format 3\x00"),
 		"decompress it first":         {0x1f, 0x8b, 8},
 		"stops in line 1":             nil,
-		"format 9, newer":             bytes.Replace(file, []byte("archive 2"), []byte("archive 2"), 1),
+		"format 9, newer":             bytes.Replace(file, []byte("archive 2"), []byte("archive 9"), 1),
 		"line ends":                   bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n")),
 		"is truncated":                file[:len(file)/2],
 		"before its end marker":       bytes.Join(lines[:len(lines)-2], nil),
