@@ -61,15 +61,15 @@ type claim struct {
 
 // reserve adds a claim's amount to what is pending, if it fits.
 func (g *gauge) reserve(ctx context.Context, c claim) (fits bool, err error) {
-	if c.limit > 0 {
-		err = g.refresh(ctx, c)
-	}
-	if err != nil && !c.growth.Owed {
-		return false, err
+	mayBeRefused := c.limit > 0 && !c.growth.Owed
+	if mayBeRefused {
+		if err := g.refresh(ctx, c); err != nil {
+			return false, err
+		}
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if c.limit > 0 && !c.growth.Owed && g.totalWith(c) > c.limit {
+	if mayBeRefused && g.totalWith(c) > c.limit {
 		return false, nil
 	}
 	g.pending += c.amount
@@ -105,7 +105,7 @@ func (g *gauge) refresh(ctx context.Context, c claim) error {
 
 func urgencyOf(growth *admission.Growth, doubtful bool) urgency {
 	switch {
-	case growth.InTransaction || growth.Owed:
+	case growth.InTransaction:
 		return neverWait
 	case doubtful:
 		return waitIfStale
