@@ -286,6 +286,19 @@ func TestAFullTenantKeepsItsBudgetsAndFinishesItsJobs(t *testing.T) {
 	})
 }
 
+func TestAHandlersResultThatHasNoRoomFailsItsAttemptWithTheCause(t *testing.T) {
+	onEachStore(t, func(t *testing.T, h *Host) {
+		ctx, tenant := t.Context(), h.NewTenant(t)
+		tenant.Install("probe", probe(t), work+"max_attempts = 1\nlease = \"1h\"")
+		Must(0, tenant.Queue().Pause(ctx, "work"))
+		small, large := tenant.Enqueue(job("", "small")), tenant.Enqueue(job("", strings.Repeat("x", 1000)))
+		setQuota(t, h, tenant, "stored_bytes", 1)
+		Must(0, tenant.Queue().Resume(ctx, "work"))
+		expectJob(t, tenant.Finished("work", small), queue.Succeeded, 1, "small")
+		expectJob(t, tenant.Finished("work", large), queue.Dead, 1, "result cannot be stored: the tenant would store more than its quota")
+	})
+}
+
 func TestAScheduleWaitsForRoomAndLosesNothing(t *testing.T) {
 	testenv.DurableStores(t, func(t *testing.T, store string) {
 		config := host.Config{Backend: primitives.Config{Store: store}}

@@ -149,7 +149,9 @@ func TestEveryWriteAsksTheQuotaFirst(t *testing.T) {
 		inspector := testenv.Inspect(t, store)
 		before := inspector.Rows("acme")
 
-		for name, call := range operationsOf(tenant) {
+		operations := operationsOf(tenant)
+		delete(operations, "Queue.SettleOrNack") // It only calls Settle, and answers a refusal with a nack.
+		for name, call := range operations {
 			handle, method, _ := strings.Cut(name, ".")
 			if slices.Contains(strings.Fields(addNothing[handle]), method) {
 				continue

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
 
@@ -16,6 +17,31 @@ func admitResult(ctx context.Context, result []byte) error {
 	growth := admission.Rows(0, len(result))
 	growth.Owed = len(result) <= smallResultBytes
 	return scope.Admit(ctx, growth)
+}
+
+// SettleOrNack is [Handle.Settle] for a consumer that has no one to return a refusal to. An ack whose result the
+// tenant's quota has no room for becomes a nack that says so, where otherwise its lease would run out unexplained.
+// It is for Kiln's own host, and no part of the compatible API.
+func (h *Handle) SettleOrNack(ctx context.Context, settlements []Settlement) (SettleResult, error) {
+	result, err := h.Settle(ctx, settlements)
+	if err != nil {
+		return result, err
+	}
+	var nacks []Settlement
+	for i, settled := range result.Results {
+		if settled.Error != nil && settled.Error.Code == fault.Limit {
+			why := "the job's result cannot be stored: " + settled.Error.Message
+			nacks = append(nacks, Settlement{Receipt: settlements[i].Receipt, Outcome: Nack, Error: why})
+		}
+		if settled.Error != nil && settled.Error.Code == fault.Unavailable {
+			// The tenant could not be measured. Settling again is safe.
+			err = settled.Error
+		}
+	}
+	if len(nacks) > 0 && err == nil {
+		_, err = h.Settle(ctx, nacks)
+	}
+	return result, err
 }
 
 // admitSetting asks for the room of a queue that gets a policy or a pause, and of the queue that gets its notices.

@@ -80,7 +80,7 @@ func (l *lane) store(batch []*lease) error {
 	}
 	ctx, cancel := context.WithTimeout(l.w.store, settleTimeout)
 	defer cancel()
-	_, err := l.handle.Settle(ctx, settlements)
+	_, err := l.handle.SettleOrNack(ctx, settlements)
 	if err != nil {
 		time.Sleep(settlePause)
 	}
