@@ -38,8 +38,8 @@ var addNothing = map[string]string{
 	"Queue":     "Cancel Dequeue List Nack Purge Queues Release Resume Retry Snooze Stats Status Wait",
 	"RateLimit": "Peek Refund Reset",
 	"Schedule":  "Delete Diagnostics List Pause Resume Status",
-	"Stream": "Ack Claim Commit Delete DeleteGroup Depth Fetch Join Lag Leave List Pause Pending Poll Read ReadGroup " +
-		"Reset Resume Touch Trim Watch",
+	"Stream": "Ack Claim Commit Delete DeleteGroup Depth Fetch Inspect Join Lag Leave List Pause Pending Poll Read ReadGroup " +
+		"Redeliver Reset Resume Touch Trim Watch",
 }
 
 // fixtures are what the writes need, made while the tenant still has room.

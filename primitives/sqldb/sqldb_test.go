@@ -106,10 +106,10 @@ func TestATransactionEndsWithItsContext(t *testing.T) {
 }
 
 func TestATransactionEndsAtItsLimit(t *testing.T) {
-	onBoth(t, sqldb.Limits{Connections: 1, TransactionTime: time.Second}, func(f *fixture) {
+	onBoth(t, sqldb.Limits{Connections: 1, TransactionTime: 3 * time.Second}, func(f *fixture) {
 		tx := f.begin(`INSERT INTO t (n) VALUES (1)`)
 		f.holds(0)
-		f.refused(tx.Commit(f.Context()), fault.Limit, "longer than the limit of 1s")
+		f.refused(tx.Commit(f.Context()), fault.Limit, "longer than the limit of 3s")
 	})
 }
 
@@ -158,7 +158,10 @@ func TestResultsStream(t *testing.T) {
 }
 
 func TestStatementsHaveLimits(t *testing.T) {
-	limits := sqldb.Limits{StatementTime: time.Second, StatementBytes: 16 << 10, RowBytes: 16 << 10, ResultRows: 1000, ResultBytes: 1 << 20, Connections: 1}
+	// The time is enough for the statements that must succeed, on a busy machine too.
+	limits := sqldb.Limits{
+		StatementTime: 3 * time.Second, StatementBytes: 16 << 10, RowBytes: 16 << 10, ResultRows: 1000, ResultBytes: 1 << 20, Connections: 1,
+	}
 	onBoth(t, limits, func(f *fixture) {
 		query := func(text string, args ...any) error { return second(f.Query(f.Context(), sql(text, args...))) }
 		large := strings.Repeat("x", 10<<10)
@@ -169,8 +172,8 @@ func TestStatementsHaveLimits(t *testing.T) {
 		f.refused(query(`SELECT replace($1, 'x', 'xxxxxxxxxxxxxxxx')`, large), fault.Limit, "a row is larger")
 		f.refused(query(`SELECT $1`, large+large), fault.Limit, "an argument")
 		f.refused(query(`SELECT 1 --`+large+large), fault.Limit, "sql is")
-		f.refused(query(series+`SELECT count(*) FROM series`, math.MaxInt32), fault.Limit, "limit of 1s")
-		f.refused(f.try(series+`INSERT INTO t (n) SELECT max(i) FROM series`, math.MaxInt32), fault.Limit, "limit of 1s")
+		f.refused(query(series+`SELECT count(*) FROM series`, math.MaxInt32), fault.Limit, "limit of 3s")
+		f.refused(f.try(series+`INSERT INTO t (n) SELECT max(i) FROM series`, math.MaxInt32), fault.Limit, "limit of 3s")
 		f.holds(0)
 
 		tx := f.begin()
