@@ -14,7 +14,8 @@ const (
 	addsAtCommit
 	// addsInSteps is adds for an operation that may have stored a part when it fails.
 	addsInSteps
-	// mayAdd is for the tenant's own SQL, where only the database can tell a write from a read. It may call [Admit].
+	// mayAdd is for the tenant's own SQL, where only the database can tell a write from a read. Its session
+	// asks for room, in a reservation from [Scope.Reserve].
 	mayAdd
 )
 
