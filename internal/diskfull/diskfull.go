@@ -28,8 +28,12 @@ func NewLog(logger *slog.Logger, holds string) *Log {
 	return &Log{logger: logger, sometimes: rate.Sometimes{Interval: Interval}}
 }
 
-// Failed notes a write that the disk had no room for. It logs the first at once.
+// Failed notes a write that the disk had no room for. It logs the first at once. A nil log, such as that of a store
+// which the doctor has opened to read, notes nothing.
 func (l *Log) Failed(cause error) {
+	if l == nil {
+		return
+	}
 	l.failures.Add(1)
 	l.sometimes.Do(func() {
 		l.logger.Error("writes fail because a disk is full; free some space on it, or enlarge it",

@@ -46,6 +46,9 @@ func (s *shares) join(tenant string) *tenantShare {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	share := s.byTenant[tenant]
+	if s.byTenant == nil {
+		s.byTenant = map[string]*tenantShare{}
+	}
 	if share == nil {
 		share = &tenantShare{taken: make(chan struct{}, s.each)}
 		s.byTenant[tenant] = share

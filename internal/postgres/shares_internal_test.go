@@ -8,7 +8,7 @@ import (
 )
 
 func TestATenantsShareIsForgottenOnceItIsUnused(t *testing.T) {
-	s := shares{each: 1, byTenant: map[string]*tenantShare{}}
+	s := shares{each: 1}
 	ctx := driver.WithTenant(t.Context(), "acme")
 	giveBack, err := s.take(ctx)
 	if err != nil {
