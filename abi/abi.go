@@ -29,6 +29,8 @@ type Instance interface {
 	Invoke(export string, stack []uint64) error
 	// Charge makes the guest pay for bytes that were copied for it. An error stops the guest.
 	Charge(bytes int) error
+	// Reserve makes the call pay for memory that the host is about to allocate. An error stops the guest.
+	Reserve(bytes int64) error
 }
 
 // Export is a function that a guest may export, with the core signature that it must then have.

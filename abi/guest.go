@@ -21,6 +21,8 @@ type Guest struct {
 	refusal error
 	// budget is how many more bytes this crossing may lift.
 	budget int64
+	// covered is how many lifted bytes the call has memory reserved for.
+	covered int64
 	// unpaid counts the bytes that End has yet to charge for.
 	unpaid int
 	// measuring is set while a list is walked only to learn its size.
@@ -38,6 +40,7 @@ type Guest struct {
 func (g *Guest) Begin(in Instance) {
 	g.in, g.memory = in, in.Memory()
 	g.trap, g.refusal, g.budget, g.unpaid = nil, nil, MaxLift, 0
+	g.covered = smallLift
 	if g.sealed {
 		g.violate("it called the host from its allocator or from a post-return function")
 	}

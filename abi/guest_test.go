@@ -13,13 +13,15 @@ import (
 
 // instance is a guest whose exports are Go functions.
 type instance struct {
-	memory  []byte
-	exports map[string]func(stack []uint64)
-	charged int
+	memory   []byte
+	exports  map[string]func(stack []uint64)
+	charged  int
+	reserved int64
 }
 
 func (i *instance) Memory() []byte             { return i.memory }
 func (i *instance) HasExport(name string) bool { return i.exports[name] != nil }
+func (i *instance) Reserve(bytes int64) error  { i.reserved += bytes; return nil }
 func (i *instance) Charge(bytes int) error     { i.charged += bytes; return nil }
 
 func (i *instance) Invoke(name string, stack []uint64) error {
@@ -60,6 +62,16 @@ func TestLiftedValuesAreCopiesAndArePaidFor(t *testing.T) {
 	clear(in.memory)
 	if err := g.End(); err != nil || string(value) != "hello" || text != "ello" || in.charged != 9 {
 		t.Errorf("got %q and %q for %d bytes of fuel, error %v", value, text, in.charged, err)
+	}
+}
+
+func TestLargeValuesAreReservedBeforeTheyAreCopied(t *testing.T) {
+	in := &instance{memory: make([]byte, 2<<20)}
+	if begin(in).LiftBytes(0, 1000); in.reserved != 0 {
+		t.Errorf("%d bytes were reserved for a small value", in.reserved)
+	}
+	if begin(in).LiftBytes(0, 1<<20); in.reserved < 1<<20 {
+		t.Errorf("%d bytes were reserved for a MiB", in.reserved)
 	}
 }
 

@@ -16,6 +16,13 @@ const MaxLift = 32 << 20
 // the host goes on to build from the list.
 const minElementCost = 128
 
+const (
+	// smallLift is how much a crossing lifts with no reservation. It is part of what every call pays.
+	smallLift = 16 << 10
+	// liftCopies is how often the host holds a lifted value: as it is, in a batch, and as it is sent to the store.
+	liftCopies = 3
+)
+
 // The causes of a refusal.
 var (
 	ErrTooLarge = fmt.Errorf("more than %d MiB were passed to the host at once; send less at a time", MaxLift>>20)
@@ -40,7 +47,12 @@ func (g *Guest) spend(size int64) bool {
 		g.refusal = ErrTooLarge
 		return false
 	}
-	return true
+	if missing := MaxLift - g.budget - g.covered; missing > 0 && g.trap == nil {
+		missing = max(missing, min(g.covered, 1<<20)) // Many small values then take few reservations.
+		g.stop(g.in.Reserve(liftCopies * missing))
+		g.covered += missing
+	}
+	return g.trap == nil
 }
 
 // borrow returns the bytes that are to be copied, or nil if none are.

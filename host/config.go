@@ -42,10 +42,13 @@ type Config struct {
 	// Cores is how many guests compute at once. It defaults to GOMAXPROCS less one. Keep it below
 	// GOMAXPROCS, or guests that spin delay the network.
 	Cores int
-	// Workers is how many jobs run at once, 64 by default.
+	// Workers bounds the jobs that run at once. By default only the memory budget and quotas do.
 	Workers int
-	// MaxRequests is how many HTTP calls may be under way, 1,024 by default.
+	// MaxRequests bounds the HTTP calls under way. By default only the memory budget and quotas do.
 	MaxRequests int
+	// SetMemoryLimit has the host keep Go's memory limit at what Sandbox.MemoryBudget leaves for the heap. The limit
+	// is the whole process's, so set this only in a program that does little else.
+	SetMemoryLimit bool
 	// MaxBody bounds a request to a plugin, 128 MiB by default.
 	MaxBody plugins.Size
 	// MaxMemory is the most memory that a manifest may ask for, 1 GiB by default.
@@ -83,8 +86,6 @@ func (c Config) WithDefaults() Config {
 	c.Listen = cmp.Or(c.Listen, "127.0.0.1:8080")
 	c.Admin = cmp.Or(c.Admin, "127.0.0.1:8081")
 	c.Cores = cmp.Or(c.Cores, max(runtime.GOMAXPROCS(0)-1, 1))
-	c.Workers = cmp.Or(c.Workers, 64)
-	c.MaxRequests = cmp.Or(c.MaxRequests, 1024)
 	c.MaxBody = cmp.Or(c.MaxBody, 128<<20)
 	c.MaxMemory = cmp.Or(c.MaxMemory, 1<<30)
 	c.MaxTimeout = cmp.Or(c.MaxTimeout, time.Hour)

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"time"
 
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/doctor"
@@ -10,8 +11,13 @@ import (
 func (h *Host) doctor() doctor.Doctor {
 	return doctor.Doctor{Config: h.config.Backend, Host: &doctor.Host{
 		Store: h.backend.Store().(control.Store), SQLFolder: h.backend.Services().SQL.Databases().Folder(), Load: h.load,
-		HasKey: h.backend.Services().Config.HasKey,
+		HasKey: h.backend.Services().Config.HasKey, Stall: h.stall,
 	}}
+}
+
+func (h *Host) stall() (time.Duration, string) {
+	stall := h.worker.Stall()
+	return stall.Length, stall.Detail
 }
 
 // load prepares a version's code. The one that serves keeps it.

@@ -43,6 +43,9 @@ type Host struct {
 	control        *control.Plane
 	catalog        *catalog.Catalog
 	book           *quota.Book
+	meters         quota.Meters
+	coders         *quota.CPU
+	worker         *worker.Worker
 	journal        *journal.Journal
 	calls          *call.Path
 	telemetry      *telemetry.Telemetry
@@ -107,10 +110,12 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 	h.closers = append(h.closers, engine.Close)
+	h.meters = quota.Meters{Book: h.book, CPU: quota.NewCPU(config.Cores), Engine: engine}
+	h.coders = quota.NewCPU(max(config.Cores/2, 1))
 	h.openGauges(engine)
 
 	h.catalog, err = catalog.Open(ctx, catalog.Config{
-		Control: h.control, Book: h.book, KeepVersions: config.KeepVersions, Engine: engine, Prepare: h.prepare, Logger: config.Logger,
+		Control: h.control, Meters: h.meters, KeepVersions: config.KeepVersions, Prepare: h.prepare, Logger: config.Logger,
 		Ceilings: catalog.Ceilings{Memory: config.MaxMemory, Timeout: config.MaxTimeout},
 	})
 	if err != nil {
@@ -123,7 +128,11 @@ func (h *Host) open(ctx context.Context) (err error) {
 	h.journal.Quota = func(tenant string) int64 { return h.control.Roster.Get(tenant).Quota.LogBytesPerSecond }
 	h.calls = call.New(call.Config{
 		Backend: h.backend, Journal: h.journal, Telemetry: h.telemetry, MaxTimeout: config.MaxTimeout, Outside: h.outside,
-		Book: h.book, CPU: quota.NewCPU(config.Cores), Requests: quota.NewSlots(config.MaxRequests),
+		Meters: h.meters, Requests: quota.NewSlots(config.MaxRequests),
+	})
+	h.worker = worker.New(worker.Config{
+		Backend: h.backend, Roster: h.control.Roster, Catalog: h.catalog, Calls: h.calls, Meters: h.meters,
+		Cores: config.Cores, Workers: config.Workers, Drain: config.Drain, Logger: config.Logger,
 	})
 	return nil
 }
@@ -185,9 +194,7 @@ func (h *Host) Run(ctx context.Context) error {
 
 	makesCalls(func() error { return h.serveGateway(ctx) })
 	makesCalls(func() error {
-		worker.Run(ctx, worker.Config{
-			Backend: h.backend, Catalog: h.catalog, Calls: h.calls, Slots: config.Workers, Drain: config.Drain, Logger: config.Logger,
-		})
+		h.worker.Run(ctx)
 		return nil
 	})
 	makesCalls(func() error {
@@ -212,7 +219,7 @@ func (h *Host) Run(ctx context.Context) error {
 		return h.serve(late, h.admin, api.New(api.Config{
 			Token: config.Token, Host: tenants.Host{Version: Version(), GatewayURL: h.GatewayURL()},
 			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal, Telemetry: h.telemetry,
-			Doctor: h.doctor(), Transfer: h.transfer(), BackUp: h.backUp,
+			Coders: h.coders, Doctor: h.doctor(), Transfer: h.transfer(), BackUp: h.backUp,
 			Maintain: h.maintain, AdvanceClock: h.advanceClock, Draining: ctx.Done(), Logger: config.Logger,
 		}), adminDrain)
 	})
@@ -222,6 +229,9 @@ func (h *Host) Run(ctx context.Context) error {
 	background(ctx, h.keepPurging)
 	background(ctx, h.keepSweepingSeries)
 	background(late, h.journal.Run)
+	if config.SetMemoryLimit {
+		background(late, h.keepLimitingHeap)
+	}
 
 	config.Logger.Info("serving", "gateway", h.GatewayURL(), "admin", h.AdminURL(), "console", h.ConsoleURL(), "version", Version())
 	<-ctx.Done()

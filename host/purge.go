@@ -142,6 +142,9 @@ func rest(ctx context.Context, d time.Duration) {
 // forget drops what this host holds in memory of a tenant, so that a new one of its name inherits nothing.
 func (h *Host) forget(tenant string) {
 	h.backend.Services().Config.Forget(tenant)
+	h.book.Forget(tenant)
+	h.meters.CPU.Forget(tenant)
+	h.coders.Forget(tenant)
 }
 
 // advance runs a round of a deletion, and finishes the deletion if that is due.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"time"
 
 	"github.com/kilnhost/kiln/host/internal/survey"
 	"github.com/kilnhost/kiln/host/internal/telemetry"
@@ -25,9 +26,11 @@ func (h *Host) openTelemetry(ctx context.Context) (err error) {
 }
 
 var (
-	memoryUsed    = &telemetry.Family{Name: "kiln.memory.used", Kind: telemetry.Gauge, Unit: "By", Help: "The memory of all instances, idle ones included."}
-	memoryBudget  = &telemetry.Family{Name: "kiln.memory.budget", Kind: telemetry.Gauge, Unit: "By", Help: "The most memory that instances may have."}
+	memoryUsed    = &telemetry.Family{Name: "kiln.memory.used", Kind: telemetry.Gauge, Unit: "By", Help: "What is charged to the memory budget, idle instances included."}
+	memoryBudget  = &telemetry.Family{Name: "kiln.memory.budget", Kind: telemetry.Gauge, Unit: "By", Help: "The most memory that calls and requests may take."}
 	memoryWaiting = &telemetry.Family{Name: "kiln.memory.waiting_calls", Kind: telemetry.Gauge, Help: "Calls that wait for room in the memory budget."}
+	memoryShed    = &telemetry.Family{Name: "kiln.memory.shed_calls", Kind: telemetry.Counter, Help: "Calls and requests that were stopped to free memory."}
+	jobsStalled   = &telemetry.Family{Name: "kiln.jobs.stalled", Kind: telemetry.Gauge, Unit: "s", Help: "How long the host has had jobs to do and finished none."}
 	instances     = &telemetry.Family{Name: "kiln.instances", Kind: telemetry.Gauge, Help: "Instances of guests."}
 )
 
@@ -38,11 +41,14 @@ func (h *Host) openGauges(engine *runtime.Engine) {
 	})
 	h.closers = append(h.closers, h.survey.Close)
 	h.telemetry.AddSource(h.survey.Report)
+	opened := time.Now()
 	h.telemetry.AddSource(func(_ context.Context, report *telemetry.Report) {
 		stats := engine.Stats()
 		report.Set(memoryUsed, float64(stats.Memory))
 		report.Set(memoryBudget, float64(engine.MemoryBudget()))
 		report.Set(memoryWaiting, float64(stats.Waiting))
+		report.SetTotal(memoryShed, float64(stats.Shed), opened)
+		report.Set(jobsStalled, h.worker.Stall().Length.Seconds())
 		report.Set(instances, float64(stats.Idle), "state", "idle")
 		report.Set(instances, float64(stats.Instances-stats.Idle), "state", "busy")
 	})

@@ -247,9 +247,9 @@ func (b *Backend) Ping(ctx context.Context) error {
 	return err
 }
 
-// WatchQueues calls onWork for each queue, of any tenant, that may have a job to dequeue: at once
-// when a host announces one, and at every poll for as long as the queue has a visible job or an
-// expired lease. Calls come one at a time, on the caller's goroutine; news of a queue that arrives
+// WatchQueues calls onWork for each queue, of any tenant, that may have a job to dequeue: at once when a host
+// announces one, at the next poll when one comes due, and again from time to time for as long as the queue has a
+// visible job or an expired lease. Calls come one at a time, on the caller's goroutine; news of a queue that arrives
 // during one is merged. It rides out outages, and returns when ctx ends or the backend is closed.
 func (b *Backend) WatchQueues(ctx context.Context, onWork func(tenant, queue string)) {
 	b.queues.Watch(ctx, onWork)

@@ -6,12 +6,37 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/kilnhost/kiln/runtime/internal/compile"
+	"github.com/kilnhost/kiln/runtime/internal/instrument"
 )
 
 // footprint is what an instance with so much linear memory takes from the budget.
 func footprint(code *compile.Code, memory int) int64 {
 	const fixed, perTableEntry = 64 << 10, 48
 	return int64(memory) + fixed + perTableEntry*int64(code.TableEntries)
+}
+
+// footprint is what the instance takes from the budget with so much linear memory.
+func (in *Instance) footprint(memory int) int64 {
+	return footprint(in.snapshot.code, memory) + in.stackBytes + in.tableBytes
+}
+
+// chargeGrowth charges for native stacks and tables, which wazero grows without asking. It runs before the guest
+// waits or gives up its core, so only guests that are on a core can hold memory that is not charged yet.
+func (in *Instance) chargeGrowth() {
+	// A stack this small is within the fixed part of the footprint.
+	const smallStack = 32 << 10
+	// A table may have twice the room that it uses, for entries of 8 bytes.
+	const largestTables = 2 * 8 * instrument.MaxTableEntries
+	before := in.stackBytes + in.tableBytes
+	if stack := int64(in.stackSize()); stack > smallStack {
+		in.stackBytes = max(in.stackBytes, stack)
+	}
+	if in.taint.Get() != 0 {
+		in.tableBytes = largestTables
+	}
+	if in.stackBytes+in.tableBytes > before {
+		in.slot.HasGrown(in.footprint(in.memory.Held()))
+	}
 }
 
 // allocator gives wazero an instance's memory.
@@ -35,7 +60,8 @@ func (a allocator) Reallocate(size uint64) []byte {
 	if size > uint64(in.limits.Memory) || in.failure != nil {
 		return nil
 	}
-	if in.failure = in.slot.Grow(in.ctx, footprint(in.snapshot.code, int(size)), &in.turn); in.failure != nil {
+	in.chargeGrowth()
+	if in.failure = in.slot.Grow(in.ctx, in.footprint(int(size)), &in.turn); in.failure != nil {
 		return nil
 	}
 	in.memory.Grow(int(size))

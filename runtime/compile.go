@@ -47,6 +47,7 @@ func (e *Engine) holdCode(ctx context.Context, source *Source) (*compile.Code, f
 			e.warn("free compiled code", code.Close())
 			return nil, err
 		}
+		e.countCode(code.Bytes)
 		return code, nil
 	})
 }

@@ -11,13 +11,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	goruntime "runtime"
-	"slices"
 	"sync"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/kilnhost/kiln/internal/permits"
 	"github.com/kilnhost/kiln/runtime/internal/cache"
 	"github.com/kilnhost/kiln/runtime/internal/compile"
 	"github.com/kilnhost/kiln/runtime/internal/memory"
@@ -42,9 +43,9 @@ type Config struct {
 	// CompileMemory defaults to 2 GiB.
 	CompileMemory int64
 
-	// MemoryBudget bounds the memory of all instances, in bytes. When it is full, idle instances
-	// are evicted, and then calls wait. So that they cannot all wait for each other, one running call
-	// at a time may grow past it. The default is 2 GiB.
+	// MemoryBudget bounds, in bytes, all instances with their native stacks, loaded code, and whatever else is
+	// charged to an [Account]. When it is full, idle instances are evicted, and then calls wait or are shed.
+	// The default is half of the memory that the machine has, or that the process's cgroup allows.
 	MemoryBudget int64
 	// IdleUnload is how long an instance or a program stays in memory unused. The default is 5 minutes.
 	IdleUnload time.Duration
@@ -69,46 +70,50 @@ func (c Config) withDefaults() (Config, error) {
 	c.CacheSize = cmp.Or(c.CacheSize, 8<<30)
 	c.CompileTimeout = cmp.Or(c.CompileTimeout, 2*time.Minute)
 	c.CompileMemory = cmp.Or(c.CompileMemory, 2<<30)
-	c.MemoryBudget = cmp.Or(c.MemoryBudget, 2<<30)
+	if c.MemoryBudget == 0 {
+		c.MemoryBudget = defaultMemoryBudget()
+	}
 	c.IdleUnload = cmp.Or(c.IdleUnload, 5*time.Minute)
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	return c, nil
 }
 
+// defaultMemoryBudget leaves the other half for compiles, the page cache, and a database on the same machine.
+func defaultMemoryBudget() int64 {
+	available, err := memlimit.FromSystem()
+	if err != nil {
+		return 2 << 30
+	}
+	if allowed, err := memlimit.FromCgroup(); err == nil {
+		available = min(available, allowed)
+	}
+	return int64(available / 2)
+}
+
 // abandonedLoad is how long a compile or an initialisation goes on with nobody waiting for it.
 const abandonedLoad = 15 * time.Second
 
-// gate bounds how much slow work runs at once, so that its time limits measure the work.
-type gate chan struct{}
-
-func (g gate) enter(ctx context.Context) error {
-	select {
-	case g <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func (g gate) leave() { <-g }
-
 // Engine prepares and runs programs. It is safe for concurrent use.
 type Engine struct {
-	config                  Config
-	imports                 map[importName]Import
-	target                  string
-	started                 time.Time
-	cache                   *cache.Cache
-	temporary               string // the cache directory, if it is to be removed
-	space                   *memory.Space
-	budget                  *pool.Budget[*Instance]
-	compiling, initialising gate
-	codes                   *share.Group[*compile.Code]
-	snapshots               *share.Group[*snapshot]
+	config       Config
+	imports      map[importName]Import
+	target       string
+	started      time.Time
+	cache        *cache.Cache
+	temporary    string // the cache directory, if it is to be removed
+	space        *memory.Space
+	budget       *pool.Budget
+	compiling    gate
+	initialising gate
+	// ownerInits lets an owner have one place at that gate, inside or in line.
+	ownerInits *permits.Pool
+	codes      *share.Group[*compile.Code]
+	snapshots  *share.Group[*snapshot]
 
-	stop    context.CancelCauseFunc
-	sweeper sync.WaitGroup
-	closing sync.Once
+	sweepNow chan struct{}
+	stop     context.CancelCauseFunc
+	sweeper  sync.WaitGroup
+	closing  sync.Once
 
 	mu       sync.Mutex
 	programs map[*Program]struct{} // nil once closed
@@ -125,7 +130,9 @@ func New(ctx context.Context, config Config) (*Engine, error) {
 		target:       compile.Target(),
 		started:      time.Now(),
 		compiling:    make(gate, max(2, goruntime.GOMAXPROCS(0)/4)),
-		initialising: make(gate, max(4, goruntime.GOMAXPROCS(0))),
+		initialising: make(gate, max(8, goruntime.GOMAXPROCS(0))),
+		ownerInits:   permits.New(1),
+		sweepNow:     make(chan struct{}, 1),
 		programs:     map[*Program]struct{}{},
 	}
 	if e.imports, err = indexImports(config.Imports); err != nil {
@@ -140,33 +147,17 @@ func New(ctx context.Context, config Config) (*Engine, error) {
 		return nil, fmt.Errorf("open the directory for compiled code: %w", err)
 	}
 	e.space = memory.NewSpace(config.PortableReset)
-	e.budget = pool.NewBudget(config.MemoryBudget, memory.MaxMemories(), (*Instance).destroy)
+	e.budget = pool.NewBudget(config.MemoryBudget, memory.MaxMemories())
 
 	ctx, e.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	e.codes = share.NewGroup(ctx, abandonedLoad, func(c *compile.Code) { e.warn("free compiled code", c.Close()) })
+	e.codes = share.NewGroup(ctx, abandonedLoad, func(c *compile.Code) {
+		e.warn("free compiled code", c.Close())
+		e.countCode(-c.Bytes)
+	})
 	e.snapshots = share.NewGroup(ctx, abandonedLoad, func(s *snapshot) { e.warn("free a snapshot", s.close()) })
 	e.sweeper.Go(func() { e.sweep(ctx) })
 	config.Logger.DebugContext(ctx, "sandbox ready", "dirty_page_reset", e.space.FindsDirtyPages())
 	return e, nil
-}
-
-// sweep frees what has been idle for too long, until ctx ends.
-func (e *Engine) sweep(ctx context.Context) {
-	ticker := time.NewTicker(max(e.config.IdleUnload/4, time.Millisecond))
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		e.mu.Lock()
-		programs := slices.Collect(maps.Keys(e.programs))
-		e.mu.Unlock()
-		for _, p := range programs {
-			p.unload(e.config.IdleUnload)
-		}
-	}
 }
 
 // Close stops preparations, waits for running calls, and closes every program.
@@ -196,8 +187,11 @@ type Stats struct {
 	Instances, Idle int
 	// Waiting counts the calls that wait for room in the memory budget.
 	Waiting int
-	// Memory is how many bytes of the budget are taken.
-	Memory int64
+	// Shed counts the calls and requests that have been shed so far.
+	Shed int64
+	// Memory is how many bytes of the budget are taken. InstanceMemory and CodeMemory are the parts of it for
+	// instances and for loaded modules, most of which is outside Go's heap.
+	Memory, InstanceMemory, CodeMemory int64
 }
 
 // Stats returns the present figures.
@@ -205,7 +199,8 @@ func (e *Engine) Stats() Stats {
 	u := e.budget.Usage()
 	return Stats{
 		Modules: e.codes.Len(), Snapshots: e.snapshots.Len(),
-		Instances: u.Slots, Idle: u.Idle, Waiting: u.Waiting, Memory: u.Bytes,
+		Instances: u.Slots, Idle: u.Idle, Waiting: u.Waiting, Shed: u.Shed,
+		Memory: u.Bytes, InstanceMemory: u.Instances, CodeMemory: u.Code,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kilnhost/kiln/runtime/internal/instrument"
+	"github.com/kilnhost/kiln/runtime/internal/pool"
 )
 
 var (
@@ -16,6 +17,10 @@ var (
 	ErrMemoryLimit = errors.New("out of memory")
 	// ErrStackLimit is in the chain of a call's error when the guest's calls nested too deeply.
 	ErrStackLimit = errors.New("stack overflow")
+	// ErrShed is why work with an [Account] was stopped, or refused memory, to make room for other work.
+	ErrShed = pool.ErrShed
+	// ErrTooLarge refuses work with an [Account] that would not fit in the memory budget even alone.
+	ErrTooLarge = pool.ErrTooLarge
 	// ErrClosed is returned by a closed [Engine] or [Program].
 	ErrClosed = errors.New("the program or its engine is closed")
 )

@@ -127,15 +127,26 @@ func (i *Import) run(in *Instance, stack []uint64) error {
 		return err
 	}
 	zeroExtend(stack, i.Params)
+	in.chargeGrowth()
 	if !i.Blocks {
-		return i.Func(in, stack)
+		err := i.Func(in, stack)
+		in.releaseResults()
+		return err
 	}
 	in.turn.Block()
 	err := i.Func(in, stack)
+	in.releaseResults()
 	if unblocked := in.turn.Unblock(in.ctx); err == nil {
 		err = unblocked
 	}
 	return err
+}
+
+// releaseResults frees what an import's values took, unless another import has called the guest and still has its own.
+func (in *Instance) releaseResults() {
+	if len(in.running) == 1 {
+		in.account.ReleaseResults()
+	}
 }
 
 // zeroExtend clears the upper half of each 32-bit value, which compiled code leaves undefined.

@@ -21,7 +21,7 @@ type Instance struct {
 	engine   *Engine
 	snapshot *snapshot
 	limits   Limits
-	slot     *pool.Slot[*Instance]
+	slot     *pool.Slot
 	memory   *memory.Linear
 	module   api.Module
 	guest    guestContext
@@ -34,10 +34,13 @@ type Instance struct {
 	deep           bool // whether a native stack has grown past idleStack
 	discarded      bool
 	charged        int // bytes of host work since the last tick
+	// stackBytes and tableBytes are what the slot has been charged for their growth.
+	stackBytes, tableBytes int64
 
 	// The rest belongs to the current call.
 	ctx     context.Context
 	host    any
+	account *Account
 	turn    turn
 	system  wasi.State
 	running []*function // innermost last
@@ -65,7 +68,7 @@ func (v systemView) Unblock(ctx context.Context) error {
 }
 
 // instantiate fills a slot with an instance in the state of s. No guest code runs.
-func (e *Engine) instantiate(slot *pool.Slot[*Instance], s *snapshot, limits Limits) (*Instance, error) {
+func (e *Engine) instantiate(slot *pool.Slot, s *snapshot, limits Limits) (*Instance, error) {
 	limits.Memory = min(limits.Memory, int64(s.code.MaxPages)*instrument.PageSize)
 	linear, err := e.space.New(s.image, int(limits.Memory))
 	if err != nil {
@@ -73,7 +76,7 @@ func (e *Engine) instantiate(slot *pool.Slot[*Instance], s *snapshot, limits Lim
 	}
 	in := &Instance{engine: e, snapshot: s, limits: limits, slot: slot, memory: linear, functions: map[string]*function{}}
 	in.guest = guestContext{Context: context.Background(), instance: in}
-	slot.Value = in
+	slot.Instance = pooled{in}
 	if s.image == nil {
 		linear.Grow(s.Size)
 		for _, segment := range s.code.Data {
@@ -109,6 +112,7 @@ func (in *Instance) restoreGlobals() {
 // run binds the instance to a call for the duration of use.
 func (in *Instance) run(ctx context.Context, call *Call, use func(*Instance) error) (err error) {
 	in.ctx, in.host, in.turn, in.failure = ctx, call.Host, turn{pacer: call.Pacer}, nil
+	in.account = call.Account
 	in.system = wasi.State{
 		Guest: systemView{in}, Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, Args: call.Args, Env: call.Env,
 	}
@@ -125,7 +129,8 @@ func (in *Instance) run(ctx context.Context, call *Call, use func(*Instance) err
 			err = fmt.Errorf("%w: %w", cause, err)
 		}
 	}
-	in.ctx, in.host, in.turn, in.system = nil, nil, turn{}, wasi.State{}
+	in.account.ReleaseResults()
+	in.ctx, in.host, in.account, in.turn, in.system = nil, nil, nil, turn{}, wasi.State{}
 	return err
 }
 
@@ -147,11 +152,11 @@ func (in *Instance) recycle(reuse bool) bool {
 	return err == nil
 }
 
-// destroy frees an instance, which is nil if its slot was never filled.
-func (in *Instance) destroy() {
-	if in == nil {
-		return
-	}
+// pooled is the instance as its pool needs it.
+type pooled struct{ *Instance }
+
+// Destroy frees the instance.
+func (in pooled) Destroy() {
 	if in.module != nil {
 		in.engine.warn("close an instance", in.module.Close(&in.guest))
 	}

@@ -50,14 +50,18 @@ func (in *Instance) lookup(name string) *function {
 	return f
 }
 
-// checkStack fails once the guest has outgrown a stack as large as its limit. wazero doubles a
-// stack that is full, so that is when half of the present size is over the limit.
-func (in *Instance) checkStack() error {
-	size := 0
+// stackSize is the size of the native stacks of the exports that are running.
+func (in *Instance) stackSize() (size int) {
 	for _, f := range in.running {
 		size += f.stackSize()
 	}
-	if int64(size/2) > in.limits.Stack {
+	return size
+}
+
+// checkStack fails once the guest has outgrown a stack as large as its limit. wazero doubles a
+// stack that is full, so that is when half of the present size is over the limit.
+func (in *Instance) checkStack() error {
+	if int64(in.stackSize()/2) > in.limits.Stack {
 		return ErrStackLimit
 	}
 	return nil
@@ -67,7 +71,7 @@ func (in *Instance) dropLargeStacks() {
 	if !in.deep {
 		return
 	}
-	in.deep = false
+	in.deep, in.stackBytes = false, 0
 	clear(in.functions)
 }
 
@@ -114,6 +118,7 @@ func (in *Instance) invoke(export string, t instrument.Signature, stack []uint64
 		// Without this, whether a deep recursion fails would depend on where the ticks fell.
 		in.failure = in.checkStack()
 	}
+	in.chargeGrowth()
 	in.running[len(in.running)-1] = nil
 	in.running = in.running[:len(in.running)-1]
 	in.deep = in.deep || f.stackSize() > idleStack

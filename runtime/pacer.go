@@ -48,6 +48,7 @@ func (in *Instance) tick() error {
 	if err := in.checkStack(); err != nil {
 		return err
 	}
+	in.chargeGrowth()
 	t := &in.turn
 	switch {
 	case t.pacer == nil:

@@ -45,9 +45,10 @@ type Source struct {
 	// Reuse skips the reset between calls, so that a call may find what earlier ones left.
 	// Commands ignore it.
 	Reuse bool
-	// Owner names who the program is run for. The calls of one owner's programs hold at most half of the
-	// memory budget, and then wait for each other. The empty owner may hold all of it.
+	// Owner names who the program is run for. One owner's programs are initialised one at a time.
 	Owner string
+	// AroundInit, if set, runs each initialisation that makes a snapshot, and gives it a call with a Pacer and an Account.
+	AroundInit func(ctx context.Context, initialise func(context.Context, Call) error) error
 	// OnCompile, if set, hears how long the module took to compile, whenever it had to be.
 	OnCompile func(time.Duration)
 	// Input is whatever Init depends on. Sources with the same module, limits and Input share a
@@ -63,6 +64,8 @@ type Call struct {
 	// Host is for imports to find, through [Instance.Host].
 	Host  any
 	Pacer Pacer
+	// Account pays for the instance. Without one the call has its own, in its program's owner's name, and is never shed.
+	Account *Account
 	// Stdin is empty if nil. A call that ends while its Read is waiting leaves that Read behind,
 	// until the caller closes the reader.
 	Stdin io.Reader
@@ -80,7 +83,7 @@ type Program struct {
 	command bool
 	exports map[string]instrument.Signature
 	report  []byte
-	pool    *pool.Pool[*Instance]
+	pool    *pool.Pool
 
 	mu       sync.Mutex
 	quiet    sync.Cond // signalled when calls falls to zero
@@ -108,7 +111,7 @@ func (e *Engine) Prepare(ctx context.Context, source Source) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{
-		engine: e, source: source, command: isCommand(s.code), exports: s.code.Exports, report: s.Report, pool: e.budget.NewPool(source.Owner),
+		engine: e, source: source, command: isCommand(s.code), exports: s.code.Exports, report: s.Report, pool: e.budget.NewPool(s.code.Bytes),
 		snapshot: s, release: release, lastUsed: time.Now(),
 	}
 	p.quiet.L = &p.mu
@@ -141,8 +144,9 @@ func (p *Program) Call(ctx context.Context, call *Call, use func(*Instance) erro
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if call == nil {
-		call = &Call{}
+	if call == nil || call.Account == nil {
+		call = p.engine.withAccount(call, p.source.Owner)
+		defer call.Account.Close()
 	}
 	s, err := p.enter()
 	if err != nil {
@@ -154,38 +158,50 @@ func (p *Program) Call(ctx context.Context, call *Call, use func(*Instance) erro
 			return err
 		}
 	}
-	size := min(footprint(s.code, s.Size), p.engine.config.MemoryBudget)
-	slot, err := p.pool.Take(ctx, size, &turn{pacer: call.Pacer})
+	slot, err := p.pool.Take(ctx, &call.Account.account, footprint(s.code, s.Size), &turn{pacer: call.Pacer})
 	if err != nil {
 		return err
 	}
-	keep := false // also when use panics
+	var kept *Instance // It stays nil if use panics.
 	defer func() {
-		if keep {
-			slot.Keep(footprint(s.code, slot.Value.memory.Held()))
+		if kept != nil {
+			slot.Keep(kept.footprint(kept.memory.Held()))
 		} else {
 			slot.Free()
 		}
 	}()
-	if slot.Value == nil {
-		if err := p.fill(ctx, slot, s, call.Pacer); err != nil {
+	if slot.Instance == nil {
+		if err := p.fill(ctx, slot, s, call); err != nil {
 			return err
 		}
 	}
-	err = slot.Value.run(ctx, call, use)
-	keep = slot.Value.recycle(p.source.Reuse && !p.command)
+	in := slot.Instance.(pooled).Instance
+	err = in.run(ctx, call, use)
+	if in.recycle(p.source.Reuse && !p.command) {
+		kept = in
+	}
 	return err
 }
 
+// withAccount returns a copy of a call, which may be nil, with an account of its own.
+func (e *Engine) withAccount(call *Call, owner string) *Call {
+	copied := &Call{}
+	if call != nil {
+		*copied = *call
+	}
+	copied.Account = e.OpenAccount(owner, 1, nil)
+	return copied
+}
+
 // fill puts a new instance in a slot.
-func (p *Program) fill(ctx context.Context, slot *pool.Slot[*Instance], s *snapshot, pacer Pacer) error {
+func (p *Program) fill(ctx context.Context, slot *pool.Slot, s *snapshot, call *Call) error {
 	if !s.Partial {
 		_, err := p.engine.instantiate(slot, s, p.source.Limits)
 		return err
 	}
 	in, err := p.engine.instantiate(slot, blank(s.code), p.source.Limits)
 	if err == nil {
-		_, err = in.initialise(ctx, &p.source, pacer)
+		_, err = in.initialise(ctx, &p.source, call)
 	}
 	return err
 }

@@ -100,11 +100,31 @@ func (e *Engine) takeSnapshot(ctx context.Context, code *compile.Code, source *S
 	if need := footprint(code, start.Size); need > e.config.MemoryBudget {
 		return refuse("an instance of the module needs %s and the host's memory budget is %s; raise the budget", mebibytes(need), mebibytes(e.config.MemoryBudget))
 	}
+	if source.Owner != "" {
+		release, err := e.ownerInits.Take(ctx, source.Owner)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
 	if err := e.initialising.enter(ctx); err != nil {
 		return err
 	}
 	defer e.initialising.leave()
-	slot, err := e.budget.NewPool("").Take(ctx, footprint(code, start.Size), &turn{})
+	initialise := func(ctx context.Context, call Call) error { return e.initialiseAndSave(ctx, start, source, &call, dir) }
+	if source.AroundInit != nil {
+		return source.AroundInit(ctx, initialise)
+	}
+	return initialise(ctx, Call{})
+}
+
+func (e *Engine) initialiseAndSave(ctx context.Context, start *snapshot, source *Source, call *Call, dir string) error {
+	if call.Account == nil {
+		call = e.withAccount(call, source.Owner)
+		defer call.Account.Close()
+	}
+	waiting := &turn{pacer: call.Pacer}
+	slot, err := e.budget.NewPool(0).Take(ctx, &call.Account.account, footprint(start.code, start.Size), waiting)
 	if err != nil {
 		return err
 	}
@@ -114,8 +134,8 @@ func (e *Engine) takeSnapshot(ctx context.Context, code *compile.Code, source *S
 		return err
 	}
 	saved := state{}
-	if !isCommand(code) {
-		if saved.Report, err = in.initialise(ctx, source, nil); err != nil {
+	if !isCommand(start.code) {
+		if saved.Report, err = in.initialise(ctx, source, call); err != nil {
 			return err
 		}
 	}
@@ -123,7 +143,10 @@ func (e *Engine) takeSnapshot(ctx context.Context, code *compile.Code, source *S
 	for _, global := range in.globals {
 		saved.Globals = append(saved.Globals, global.Get())
 	}
-	if err := errors.Join(in.memory.Save(filepath.Join(dir, memoryFile)), cache.Write(dir, stateFile, saved)); err != nil {
+	waiting.Block()
+	err = errors.Join(in.memory.Save(filepath.Join(dir, memoryFile)), cache.Write(dir, stateFile, saved))
+	_ = waiting.Unblock(ctx) // No guest code is left to stop.
+	if err != nil {
 		return fmt.Errorf("save a snapshot: %w", err)
 	}
 	return nil
@@ -145,13 +168,13 @@ func checkEntry(start *snapshot, limits Limits) error {
 
 // initialise runs a reactor's start function, its _initialize and the source's Init, with nothing
 // of any call in reach.
-func (in *Instance) initialise(ctx context.Context, source *Source, pacer Pacer) (report []byte, err error) {
+func (in *Instance) initialise(ctx context.Context, source *Source, call *Call) (report []byte, err error) {
 	timeout := source.Limits.InitTimeout
 	limited, cancel := context.WithTimeoutCause(ctx, timeout,
 		fmt.Errorf("it took more than %s; move slow work into a handler (%w)", timeout, context.DeadlineExceeded))
 	defer cancel()
 	output := clip.New(initOutput)
-	err = in.run(limited, &Call{Stderr: output, Pacer: pacer}, func(in *Instance) (err error) {
+	err = in.run(limited, &Call{Stderr: output, Pacer: call.Pacer, Account: call.Account}, func(in *Instance) (err error) {
 		// Prepare runs this on a goroutine of its own, where no caller could recover.
 		defer func() {
 			if r := recover(); r != nil {
@@ -176,6 +199,9 @@ func (in *Instance) initialise(ctx context.Context, source *Source, pacer Pacer)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
+	}
+	if errors.Is(err, ErrShed) {
+		return nil, err
 	}
 	reason := "the module failed to initialise: " + err.Error()
 	if printed := bytes.TrimSpace(output.Bytes()); len(printed) > 0 {

@@ -36,7 +36,7 @@ type serveOptions struct {
 }
 
 func newServeOptions() *serveOptions {
-	return &serveOptions{config: host.Config{Cores: goruntime.GOMAXPROCS(0)}.WithDefaults(), memoryBudget: 2 << 30, compileMemory: 2 << 30}
+	return &serveOptions{config: host.Config{Cores: goruntime.GOMAXPROCS(0)}.WithDefaults(), compileMemory: 2 << 30}
 }
 
 func serveCommand() *cobra.Command {
@@ -69,12 +69,12 @@ func (o *serveOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.folder, "dir", stateFolder, "the folder for this host's own files")
 	flags.StringVar(&o.cache, "cache", "", "the folder for compiled code and snapshots (default DIR/cache)")
 	flags.IntVar(&c.Cores, "cores", c.Cores, "how many guests compute at once")
-	flags.IntVar(&c.Workers, "workers", c.Workers, "how many jobs run at once")
-	flags.IntVar(&c.MaxRequests, "max-requests", c.MaxRequests, "how many HTTP calls may be under way")
+	flags.IntVar(&c.Workers, "workers", c.Workers, "the most jobs that run at once (default: as many as memory and quotas allow)")
+	flags.IntVar(&c.MaxRequests, "max-requests", c.MaxRequests, "the most HTTP calls under way (default: as many as memory and quotas allow)")
 	size(&c.MaxBody, "max-body", "the largest request to a plugin")
 	size(&c.MaxMemory, "max-memory", "the most memory that a manifest may ask for")
 	duration(&c.MaxTimeout, "max-timeout", "the longest timeout that a manifest may ask for")
-	size(&o.memoryBudget, "memory-budget", "the memory of all instances together")
+	size(&o.memoryBudget, "memory-budget", "the memory of all calls and requests together (default: half of the machine's or the cgroup's)")
 	size(&o.compileMemory, "compile-memory", "the memory of one compile")
 	duration(&c.Sandbox.CompileTimeout, "compile-timeout", "the time for one compile (default 2m)")
 	flags.StringSliceVar(&o.limits, "limit", nil, "a primitive's limit, such as kv.value-bytes=4MiB; an unknown name lists them all")
@@ -166,6 +166,7 @@ func (o *serveOptions) hostConfig() (config host.Config, err error) {
 	if config.Sandbox.CacheDir = o.cache; o.cache == "" {
 		config.Sandbox.CacheDir = filepath.Join(o.folder, "cache")
 	}
+	config.SetMemoryLimit = os.Getenv("GOMEMLIMIT") == ""
 	config.Sandbox.MemoryBudget, config.Sandbox.CompileMemory = int64(o.memoryBudget), int64(o.compileMemory)
 	if config.Sandbox.Compiler, err = compiler(); err != nil {
 		return config, err

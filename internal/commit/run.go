@@ -3,10 +3,12 @@ package commit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -20,6 +22,22 @@ const (
 	// tidyTimeout bounds what follows a commit, when the caller's context may have ended.
 	tidyTimeout = 5 * time.Second
 )
+
+// ErrContended is the cause of the failure of work that plain writes kept overtaking.
+var ErrContended = errors.New("a key kept changing")
+
+type patienceKey struct{}
+
+// WithPatience returns a context under which work gives up once its runs have taken so long together, and it has been
+// overtaken even in its turn.
+func WithPatience(ctx context.Context, patience time.Duration) context.Context {
+	return context.WithValue(ctx, patienceKey{}, patience)
+}
+
+func outOfPatience(ctx context.Context, runs int, worked time.Duration) bool {
+	patience, bounded := ctx.Value(patienceKey{}).(time.Duration)
+	return runs == maxRuns || bounded && runs > freeConflicts && worked >= patience
+}
 
 // Runner is safe for concurrent use.
 type Runner struct {
@@ -37,16 +55,21 @@ type Runner struct {
 func (r *Runner) Run(ctx context.Context, tenant string, work func(*Stage) error) error {
 	turn := &turn{runner: r, token: driver.NewToken()}
 	defer turn.end(ctx)
+	var worked time.Duration
 	for runs := 1; ; runs++ {
 		stage := &Stage{Store: r.Store, limits: r.Limits, clock: r.Clock, set: driver.Commit{Tenant: tenant}, keys: map[driver.Key]*key{}}
+		stage.ctx = ctx
 		began := time.Now()
 		failure := work(stage)
-		turn.lease = min(max(4*time.Since(began), minTurn), maxTurn)
+		took := time.Since(began)
+		worked += took
+		turn.lease = min(max(4*took, minTurn), maxTurn)
 		stage.mu.Lock()
 		stage.closed, failure = true, cmp.Or(failure, stage.overflow)
 		stage.mu.Unlock()
 
 		conflicts, err := r.conclude(ctx, stage, turn, failure)
+		meter.From(ctx).Release(stage.reserved)
 		switch {
 		case err != nil:
 			return err
@@ -55,8 +78,9 @@ func (r *Runner) Run(ctx context.Context, tenant string, work func(*Stage) error
 		case len(conflicts) == 0:
 			r.announce(ctx, stage)
 			return nil
-		case runs == maxRuns:
-			return fault.New(fault.Unavailable, "key %.100q changed during each of %d runs of an atomic call; write it only from atomic calls", conflicts[0].Name, runs)
+		case outOfPatience(ctx, runs, worked):
+			return fault.Wrap(fault.Unavailable, ErrContended,
+				"key %.100q changed during each of %d runs of an atomic call; write it only from atomic calls", conflicts[0].Name, runs)
 		case runs >= freeConflicts:
 			if err := turn.take(ctx, conflicts); err != nil {
 				return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -23,13 +24,16 @@ type Stage struct {
 	driver.Store
 	limits Limits
 	clock  func() time.Time
+	// ctx is the run's, whose meter pays for what is staged.
+	ctx context.Context
 
-	mu     sync.Mutex
-	set    driver.Commit
-	keys   map[driver.Key]*key
-	after  []func(context.Context) error
-	used   Limits
-	closed bool
+	mu       sync.Mutex
+	set      driver.Commit
+	keys     map[driver.Key]*key
+	after    []func(context.Context) error
+	used     Limits
+	reserved int64
+	closed   bool
 	// overflow keeps a run that ignored a refusal from committing the part that fitted.
 	overflow error
 }
@@ -46,8 +50,26 @@ func (s *Stage) spend(more Limits) error {
 		s.overflow = fault.New(fault.Limit, "an atomic call may make %d writes of %d bytes together; split the work into several jobs", s.limits.Writes, s.limits.Bytes)
 	case u.Reads > s.limits.Reads || u.ReadBytes > s.limits.ReadBytes:
 		s.overflow = fault.New(fault.Limit, "an atomic call may read %d keys of %d bytes together; split the work into several jobs", s.limits.Reads, s.limits.ReadBytes)
+	default:
+		s.overflow = s.reserve()
 	}
 	return s.overflow
+}
+
+// reserve charges the run's meter for what is staged, a step at a time. The first step is part of what every call pays.
+func (s *Stage) reserve() error {
+	const step, bytesPerItem = 32 << 10, 512
+	// A write is held as it was staged, and again as it is sent to the store.
+	held := int64(2*s.used.Bytes + s.used.ReadBytes + bytesPerItem*(s.used.Writes+s.used.Reads))
+	missing := held/step*step - s.reserved
+	if missing <= 0 {
+		return nil
+	}
+	if err := meter.From(s.ctx).Reserve(s.ctx, missing); err != nil {
+		return err
+	}
+	s.reserved += missing
+	return nil
 }
 
 func (s *Stage) add(cost Limits, stage func()) error {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
@@ -42,7 +43,14 @@ func (p *Plane) Logs(ctx context.Context, tenant string, query plugins.LogQuery)
 	if err != nil {
 		return plugins.LogPage{}, err
 	}
-	rows, last, err := p.store.Logs(ctx, tenant, filter)
+	// An entry has a message and attributes of 16 KiB at most each, and is held as it is stored and decoded.
+	const largestEntry, copies = 32 << 10, 2
+	var last int64
+	size := func(row *StoredLog) int { return copies * len(row.Entry) }
+	rows, err := meter.Read(ctx, int64(filter.Limit)*largestEntry, size, func() (rows []StoredLog, err error) {
+		rows, last, err = p.store.Logs(ctx, tenant, filter)
+		return rows, err
+	})
 	if err != nil {
 		return plugins.LogPage{}, err
 	}

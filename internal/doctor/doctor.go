@@ -43,6 +43,8 @@ type Host struct {
 	Load func(ctx context.Context, tenant, plugin string, version int) error
 	// HasKey reports whether the host has a key of secrets.
 	HasKey func(id string) bool
+	// Stall returns how long the host has had jobs to do and finished none, and what it knows of why.
+	Stall func() (length time.Duration, detail string)
 }
 
 // Examine returns a page of findings about everything. The first page has the hosts'.
@@ -60,6 +62,7 @@ func (d Doctor) Examine(ctx context.Context, request tenants.DoctorRequest) (ten
 		readable = v.examineStore(ctx)
 		v.examineBlobs(ctx)
 		v.examineRemotes(ctx)
+		v.examineWorker()
 	}
 	var cursor string
 	if readable {
@@ -106,6 +109,17 @@ func (d Doctor) begin(request tenants.DoctorRequest) (*visit, error) {
 }
 
 func (v *visit) end() { v.release() }
+
+// examineWorker finds a host that has jobs to do and finishes none.
+func (v *visit) examineWorker() {
+	if v.Host == nil {
+		return
+	}
+	if length, detail := v.Host.Stall(); length >= v.patience {
+		v.Warn("jobs", "Remove the obstacle, or cancel the jobs that run. The host's log and `kiln queue stats` say more.",
+			"This host has had jobs to do for %s, and has finished none: %s.", length.Round(time.Second), detail)
+	}
+}
 
 // explain is for the operator, who may see an error's cause.
 func explain(err error) string {

@@ -46,13 +46,33 @@ type Queue interface {
 	SetPaused(ctx context.Context, queue QueueName, paused bool) error
 	// SetPolicy makes the queue if it is absent.
 	SetPolicy(ctx context.Context, queue QueueName, policy Policy) error
-	// PollQueues returns, from one query, every tenant's unpaused queues that have a visible job or
-	// a lapsed lease. The next claim on such a queue must find it.
-	PollQueues(ctx context.Context) ([]QueueName, error)
+	// PollQueues finds unpaused queues, of any tenant, that have a visible job or a lapsed lease. The next claim
+	// on such a queue must find it. Its cost must not grow with the queues that the poll does not cover.
+	PollQueues(ctx context.Context, poll Poll) (Polled, error)
 }
 
 // QueueName names a queue of one tenant.
 type QueueName struct{ Tenant, Queue string }
+
+// Poll says where to look for queues that have work.
+type Poll struct {
+	// Since, unless it is zero, covers every job that became visible after it.
+	Since time.Time
+	// ScanFrom and ScanLimit cover a run of queues in order of name, whatever the age of their jobs. The limit is more
+	// than [Priorities], since a store may count a queue once for each.
+	ScanFrom  QueueName
+	ScanLimit int
+}
+
+// Polled is what a [Poll] found.
+type Polled struct {
+	// Queues may name one twice.
+	Queues []QueueName
+	// Now is the store's clock before the poll.
+	Now time.Time
+	// ScanNext is where the scan goes on. It is zero after the last queue.
+	ScanNext QueueName
+}
 
 // QueueConfig is what is stored about a queue itself.
 type QueueConfig struct {

@@ -5,7 +5,10 @@
 // primitives as a library, nothing is charged and nothing is refused.
 package meter
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Meter is the account of one call or request. All that it still holds is released when that ends.
 type Meter interface {
@@ -17,6 +20,10 @@ type Meter interface {
 	// ReserveResult is Reserve for memory that is released by itself, once the result of the present
 	// operation has been copied into the guest or sent to the client.
 	ReserveResult(ctx context.Context, bytes int64) error
+	// KeepAsResult hands memory that Reserve has charged over to be released as a result is.
+	KeepAsResult(bytes int64)
+	// ChargeCPU bills time that was computed off the shared cores. Only the goroutine that runs the call or request may use it.
+	ChargeCPU(used time.Duration)
 	// Compute runs work on the caller's goroutine, on one of the cores that tenants share, and bills its CPU
 	// time. Only the goroutine that runs the call or request may use it.
 	Compute(ctx context.Context, work func(Core) error) error
@@ -53,6 +60,8 @@ type unmetered struct{}
 func (unmetered) Reserve(context.Context, int64) error       { return nil }
 func (unmetered) Release(int64)                              {}
 func (unmetered) ReserveResult(context.Context, int64) error { return nil }
+func (unmetered) KeepAsResult(int64)                         {}
+func (unmetered) ChargeCPU(time.Duration)                    {}
 func (unmetered) Tick(ctx context.Context) error             { return context.Cause(ctx) }
 func (unmetered) Block()                                     {}
 func (unmetered) Unblock(ctx context.Context) error          { return context.Cause(ctx) }

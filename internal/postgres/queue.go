@@ -104,36 +104,3 @@ func setPolicy(b *pgx.Batch, queue driver.QueueName, p driver.Policy) {
 				ORDER BY job + 0 FOR UPDATE))`, queue.Tenant, queue.Queue)
 	}
 }
-
-// PollQueues implements [driver.Queue]. It hops through the index from one queue and priority to the
-// next, so a queue with no live jobs costs nothing. What it finds behind a cursor rewinds the cursor.
-func (s *Store) PollQueues(ctx context.Context) ([]driver.QueueName, error) {
-	var found []driver.Wake
-	err := s.ask(ctx, func(b *pgx.Batch) {
-		b.Queue(`
-			WITH RECURSIVE lanes AS (
-				(SELECT tenant, queue, priority, visible_at FROM kiln.live_jobs ORDER BY tenant, queue, priority, visible_at LIMIT 1)
-				UNION ALL
-				SELECT next.* FROM lanes, LATERAL (
-					SELECT tenant, queue, priority, visible_at FROM kiln.live_jobs
-					WHERE (tenant, queue, priority) >= (lanes.tenant, lanes.queue, lanes.priority + 1::smallint)
-					ORDER BY tenant, queue, priority, visible_at LIMIT 1) next
-			)
-			SELECT lanes.tenant, lanes.queue, min(first.visible_at)
-			FROM lanes,
-				LATERAL (SELECT FROM kiln.queues WHERE tenant = lanes.tenant AND queue = lanes.queue AND NOT paused LIMIT 1) unpaused,
-				LATERAL (
-					SELECT visible_at FROM kiln.live_jobs
-					WHERE tenant = lanes.tenant AND queue = lanes.queue AND priority = lanes.priority
-						AND visible_at BETWEEN lanes.visible_at AND statement_timestamp()
-						AND (lease_until IS NULL OR lease_until <= statement_timestamp())
-					ORDER BY visible_at LIMIT 1) first
-			WHERE lanes.visible_at <= statement_timestamp()
-			GROUP BY lanes.tenant, lanes.queue`).
-			Query(into(&found, func(w *driver.Wake) []any { return []any{&w.Tenant, &w.Queue, &w.From} }))
-	})
-	for _, wake := range found {
-		s.cursors.rewind(wake)
-	}
-	return column(found, func(w *driver.Wake) driver.QueueName { return w.QueueName }), err
-}

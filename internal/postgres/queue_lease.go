@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -33,8 +34,32 @@ func heldArgs[T any](items []T, receipt func(*T) *driver.Receipt, more ...any) [
 	}, more...)
 }
 
-// Renew implements [driver.Queue].
+// Renew implements [driver.Queue]. Renewals that save nothing share a commit, since a host sends some each second
+// for every tenant that has a job running.
 func (s *Store) Renew(ctx context.Context, renewals []driver.Renewal) ([]time.Time, error) {
+	if slices.ContainsFunc(renewals, func(r driver.Renewal) bool { return r.Checkpoint != nil || r.Progress != nil }) {
+		return s.renew(ctx, renewals)
+	}
+	return s.renewals.commitOwned(ctx, renewals[0].Tenant, renewals, len(renewals))
+}
+
+// commitRenewals renews a lease that several callers name once, for the longest time that they ask.
+func (s *Store) commitRenewals(ctx context.Context, renewals []driver.Renewal) ([]time.Time, error) {
+	places := make(map[driver.Receipt]int, len(renewals))
+	var distinct []driver.Renewal
+	for _, renewal := range renewals {
+		if place, seen := places[renewal.Receipt]; seen {
+			distinct[place].Lease = max(distinct[place].Lease, renewal.Lease)
+		} else {
+			places[renewal.Receipt] = len(distinct)
+			distinct = append(distinct, renewal)
+		}
+	}
+	ends, err := s.renew(ctx, distinct)
+	return column(renewals, func(r *driver.Renewal) time.Time { return ends[places[r.Receipt]] }), err
+}
+
+func (s *Store) renew(ctx context.Context, renewals []driver.Renewal) ([]time.Time, error) {
 	type renewal = driver.Renewal
 	ends := make([]time.Time, len(renewals))
 	var (

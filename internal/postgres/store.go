@@ -69,6 +69,7 @@ type Store struct {
 	keyWrites   *shared[driver.KeyWrite, driver.KeyResult]
 	enqueues    *shared[driver.NewJob, driver.Enqueued]
 	settlements *shared[driver.Settlement, error]
+	renewals    *shared[driver.Renewal, time.Time]
 	commits     *shared[*driver.Commit, driver.Committed]
 }
 
@@ -113,6 +114,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	s.keyWrites = share(s.commitKeyWrites)
 	s.enqueues = share(s.commitEnqueues)
 	s.settlements = share(s.commitSettlements)
+	s.renewals = share(s.commitRenewals)
 	s.commits = share(s.commitAll)
 	return s, nil
 }
@@ -178,6 +180,7 @@ func (s *Store) Close() error {
 		s.keyWrites.Close()
 		s.enqueues.Close()
 		s.settlements.Close()
+		s.renewals.Close()
 		s.commits.Close()
 		s.stopSignals()
 		s.pool.Close()

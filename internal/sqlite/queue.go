@@ -87,18 +87,3 @@ func (tx *tx) setPolicy(tenant, queue string, p driver.Policy) error {
 		tenant, queue, p.MaxAttempts, int64(p.BackoffInitial), int64(p.BackoffMax), p.Concurrency, p.OnDead)
 	return err
 }
-
-// PollQueues implements [driver.Queue].
-func (s *Store) PollQueues(ctx context.Context) (names []driver.QueueName, err error) {
-	err = s.read(ctx, func(tx *tx) (err error) {
-		names, err = collect(tx, `
-			SELECT tenant, queue FROM queues q
-			WHERE NOT paused AND (
-				EXISTS (SELECT 1 FROM live_jobs WHERE tenant = q.tenant AND queue = q.queue
-					AND lease_until IS NULL AND priority IN (0, 1, 2) AND visible_at <= ?1)
-				OR EXISTS (SELECT 1 FROM live_jobs WHERE tenant = q.tenant AND queue = q.queue AND lease_until <= ?1))`,
-			[]any{micros(tx.now)}, func(n *driver.QueueName) []any { return []any{&n.Tenant, &n.Queue} })
-		return err
-	})
-	return names, err
-}

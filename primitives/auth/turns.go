@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/cputime"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -50,11 +52,9 @@ func (t *turns) run(ctx context.Context, tenant string, work uint64, compute fun
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	began := time.Now()
+	watch := cputime.Start()
 	compute()
-	if meter, ok := ctx.Value(meterKey{}).(func(time.Duration)); ok {
-		meter(time.Since(began))
-	}
+	meter.From(ctx).ChargeCPU(watch.Stop())
 	return nil
 }
 
@@ -95,12 +95,4 @@ func (t *turns) grant() {
 		close(t.waiting[0].granted)
 		t.waiting = t.waiting[1:]
 	}
-}
-
-type meterKey struct{}
-
-// WithMeter returns a context under which each hash reports how long it computed, on the caller's goroutine.
-// It is for Kiln's own host, and no part of the compatible API.
-func WithMeter(ctx context.Context, meter func(time.Duration)) context.Context {
-	return context.WithValue(ctx, meterKey{}, meter)
 }

@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/cputime"
+	"github.com/kilnhost/kiln/internal/meter"
+
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -41,10 +44,23 @@ func TestATenantThatFloodsTheHasherDelaysOnlyItself(t *testing.T) {
 	}
 }
 
+type cpuMeter struct {
+	meter.Meter
+	charged time.Duration
+}
+
+func (m *cpuMeter) ChargeCPU(used time.Duration) { m.charged += used }
+
 func TestAHashIsMetered(t *testing.T) {
-	var charged time.Duration
-	ctx := WithMeter(t.Context(), func(d time.Duration) { charged += d })
-	if err := newTurns(1).run(ctx, "a", 1, func() { time.Sleep(time.Millisecond) }); err != nil || charged < time.Millisecond {
-		t.Errorf("charged %v, %v", charged, err)
+	m := &cpuMeter{}
+	compute := func() {
+		watch := cputime.Start()
+		defer watch.Stop()
+		for watch.Elapsed() < time.Millisecond {
+			continue
+		}
+	}
+	if err := newTurns(1).run(meter.With(t.Context(), m), "a", 1, compute); err != nil || m.charged < time.Millisecond {
+		t.Errorf("charged %v, %v", m.charged, err)
 	}
 }

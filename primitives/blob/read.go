@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -64,6 +65,9 @@ func (h *Handle) Get(ctx context.Context, request ReadRequest) (GetResult, error
 		if most := int64(h.service.limits.BufferBytes); r.size > most {
 			return GetResult{}, fault.New(fault.Limit, "the body is %d bytes; the limit for one get is %d, so read a range or a stream", r.size, most)
 		}
+		if err := meter.From(ctx).ReserveResult(ctx, r.size); err != nil {
+			return GetResult{}, err
+		}
 		body := make([]byte, r.size)
 		_, err = io.ReadFull(r, body)
 		return GetResult{HeadResult{true, r.Info}, body}, err
@@ -97,6 +101,9 @@ func (h *Handle) open(ctx context.Context, request ReadRequest) (*Reader, error)
 	r := &Reader{ctx: ctx, service: h.service, content: object.Content, start: request.Offset}
 	r.size = min(cmp.Or(request.Length, math.MaxInt64), object.Size-request.Offset)
 	if r.Info, err = infoOf(*object); err != nil {
+		return nil, err
+	}
+	if err := r.buffers.growTo(ctx, readerBytes(r.content.Place, object.Size)); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -19,7 +19,8 @@ type Reader struct {
 	// start and size are the range that was opened, and at is the position in it.
 	start, size, at int64
 	// body is opened by the first read after a seek.
-	body io.ReadCloser
+	body    io.ReadCloser
+	buffers buffers
 }
 
 // Size returns the length of the range that was opened.
@@ -82,6 +83,7 @@ func (r *Reader) Seek(offset int64, whence int) (int64, error) {
 
 // Close frees the reader.
 func (r *Reader) Close() error {
+	r.buffers.free(r.ctx)
 	r.disconnect()
 	return nil
 }

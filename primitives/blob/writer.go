@@ -26,6 +26,7 @@ type Writer struct {
 	// buffered says that the caller holds the body already, and counted that the writer is among its
 	// tenant's uploads.
 	buffered, counted bool
+	buffers           buffers
 	err               error
 }
 
@@ -57,6 +58,9 @@ func (w *Writer) write(p []byte) error {
 		return fault.From(err)
 	}
 	if err := d.reserve(w.ctx, int64(len(p))); err != nil {
+		return err
+	}
+	if err := w.buffers.growTo(w.ctx, writerBytes(d.Place, d.Size)); err != nil {
 		return err
 	}
 	w.digest.Write(p)
@@ -130,6 +134,7 @@ func (w *Writer) Close() error {
 	if w.counted {
 		_ = w.draft.service.countUpload(w.draft.Tenant, -1) // Only a rise is refused.
 	}
+	w.buffers.free(w.ctx)
 	w.draft.abandon(w.ctx)
 	w.content, w.counted, w.draft.Body, w.err = nil, false, nil, errWriterClosed
 	return nil

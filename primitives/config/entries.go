@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
@@ -50,7 +51,8 @@ type GetManyResult struct {
 // GetMany reads config keys. They are not one snapshot.
 func (h *Handle) GetMany(ctx context.Context, keys []string) (GetManyResult, error) {
 	return scope.Call(ctx, h.scope, "config.get_many", func(ctx context.Context) (GetManyResult, error) {
-		entries, err := h.entries(ctx, keys)
+		most := min(int64(len(keys))*int64(h.service.limits.ValueBytes), maxBatchBytes)
+		entries, err := meter.Read(ctx, most, func(e *Entry) int { return len(e.Value) }, func() ([]Entry, error) { return h.entries(ctx, keys) })
 		return GetManyResult{entries}, err
 	})
 }

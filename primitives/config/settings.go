@@ -6,6 +6,7 @@ import (
 
 	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
@@ -103,7 +104,10 @@ func (h *Handle) scan(ctx context.Context, kind driver.SettingKind, request List
 		return page, nil, err
 	}
 	page.Limit = min(page.Limit, maxBatchBytes/h.service.limits.ValueBytes)
-	found, err := h.service.env.Store.ScanSettings(ctx, h.group(kind), page.Under(request.Prefix, MaxNameBytes))
+	most := int64(page.Limit+1) * int64(h.service.limits.ValueBytes)
+	found, err := meter.Read(ctx, most, func(s *driver.Setting) int { return len(s.Value) }, func() ([]driver.Setting, error) {
+		return h.service.env.Store.ScanSettings(ctx, h.group(kind), page.Under(request.Prefix, MaxNameBytes))
+	})
 	return page, found, err
 }
 

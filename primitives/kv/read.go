@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -55,11 +56,26 @@ func (h *Handle) read(ctx context.Context, key string, values driver.Values) (En
 	if err := h.checkKey(key); err != nil {
 		return Entry{}, err
 	}
-	found, err := h.store.ReadKeys(ctx, h.scope.Tenant, []string{key}, values)
+	found, err := h.readKeys(ctx, []string{key}, values)
 	if len(found) == 0 {
 		return Entry{Key: key}, err
 	}
 	return entryOf(found[0], values != driver.NoValues), err
+}
+
+func (h *Handle) readKeys(ctx context.Context, keys []string, values driver.Values) ([]driver.Entry, error) {
+	return h.charged(ctx, len(keys), values, func() ([]driver.Entry, error) {
+		return h.store.ReadKeys(ctx, h.scope.Tenant, keys, values)
+	})
+}
+
+// charged runs a read of so many keys at its caller's expense.
+func (h *Handle) charged(ctx context.Context, keys int, values driver.Values, read func() ([]driver.Entry, error)) ([]driver.Entry, error) {
+	most := int64(keys) * int64(h.limits.KeyBytes)
+	if values != driver.NoValues {
+		most += min(int64(keys)*int64(h.limits.ValueBytes), int64(values)+int64(h.limits.ValueBytes))
+	}
+	return meter.Read(ctx, most, func(e *driver.Entry) int { return len(e.Key) + len(e.Value) }, read)
 }
 
 // GetManyResult is the answer of [Handle.GetMany].
@@ -70,14 +86,15 @@ type GetManyResult struct {
 // GetMany reads keys from one snapshot.
 func (h *Handle) GetMany(ctx context.Context, keys []string) (GetManyResult, error) {
 	return scope.Call(ctx, h.scope, "kv.get_many", func(ctx context.Context) (result GetManyResult, err error) {
-		err = scope.Count("the number of keys", len(keys), h.limits.BatchKeys)
-		for _, key := range keys {
-			err = cmp.Or(err, h.checkKey(key))
-		}
-		if err != nil {
+		if err := scope.Count("the number of keys", len(keys), h.limits.BatchKeys); err != nil {
 			return result, err
 		}
-		found, err := h.store.ReadKeys(ctx, h.scope.Tenant, keys, driver.Values(h.limits.BatchBytes))
+		for _, key := range keys {
+			if err := h.checkKey(key); err != nil {
+				return result, err
+			}
+		}
+		found, err := h.readKeys(ctx, keys, driver.Values(h.limits.BatchBytes))
 		if err != nil {
 			return result, err
 		}
@@ -122,7 +139,9 @@ func (h *Handle) Scan(ctx context.Context, request ScanRequest) (ScanResult, err
 		if request.Values {
 			values = driver.Values(h.limits.BatchBytes)
 		}
-		found, err := h.store.ScanKeys(ctx, h.scope.Tenant, page.Under(request.Prefix, maxKeyBytes), values)
+		found, err := h.charged(ctx, page.Limit+1, values, func() ([]driver.Entry, error) {
+			return h.store.ScanKeys(ctx, h.scope.Tenant, page.Under(request.Prefix, maxKeyBytes), values)
+		})
 		if err != nil {
 			return result, err
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -43,6 +44,25 @@ type Job struct {
 	Checkpoint  wire.Bytes        `json:"checkpoint,omitempty" doc:"What an earlier attempt saved."`
 	EnqueuedAt  time.Time         `json:"enqueued_at"`
 	LeaseUntil  time.Time         `json:"lease_until" doc:"By the store's clock."`
+}
+
+// jobOverhead is about what a claimed job takes beside its payload, checkpoint and metadata.
+const jobOverhead = 1 << 10
+
+// HeldBytes is about how much memory the job takes.
+func (j *Job) HeldBytes() int {
+	const bytesPerEntry = 64
+	size := jobOverhead + len(j.Payload) + len(j.Checkpoint)
+	for key, value := range j.Metadata {
+		size += bytesPerEntry + len(key) + len(value)
+	}
+	return size
+}
+
+// DequeueBytes is about the most memory that a dequeue of so many jobs takes.
+func (l Limits) DequeueBytes(jobs int) int64 {
+	payloads := min(int64(jobs)*int64(l.PayloadBytes+l.MetadataBytes), int64(l.BatchBytes+l.PayloadBytes))
+	return payloads + int64(jobs)*jobOverhead
 }
 
 // Context returns ctx with the trace of the job's enqueue as its remote parent.
@@ -110,7 +130,10 @@ func (h *Handle) claim(ctx context.Context, claim driver.Claim) (DequeueResult, 
 	lingering, cancel := linger(ctx)
 	defer cancel()
 	claim.Token = newToken()
-	claimed, err := h.store.Claim(lingering, claim)
+	size := func(job *driver.Claimed) int { return len(job.Payload) + len(job.Checkpoint) + len(job.Envelope) }
+	claimed, err := meter.Read(ctx, h.limits.DequeueBytes(claim.Max), size, func() ([]driver.Claimed, error) {
+		return h.store.Claim(lingering, claim)
+	})
 	if err != nil {
 		return DequeueResult{}, err
 	}

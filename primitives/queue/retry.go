@@ -21,7 +21,7 @@ func (h *Handle) Retry(ctx context.Context, queue, id string) (RetryResult, erro
 			return RetryResult{}, err
 		}
 		// This also records a lease that has lapsed, which is what delays its job.
-		if _, err := h.status(ctx, queue, id); err != nil {
+		if _, err := h.status(ctx, queue, id, anyState); err != nil {
 			return RetryResult{}, err
 		}
 		retried, err := h.store.Hasten(ctx, name, id)

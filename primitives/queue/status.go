@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -86,7 +87,7 @@ func statusOf(queue string, r *driver.Record) Status {
 // Status returns a job, or fault.NotFound if there is none or it is past its retention.
 func (h *Handle) Status(ctx context.Context, queue, id string) (Status, error) {
 	return scope.Call(ctx, h.scope, "queue.status", func(ctx context.Context) (Status, error) {
-		return h.status(ctx, queue, id)
+		return h.status(ctx, queue, id, anyState)
 	})
 }
 
@@ -106,9 +107,9 @@ func (h *Handle) Wait(ctx context.Context, request WaitRequest) (Status, error) 
 		}
 		deadline := time.Now().Add(cmp.Or(request.Timeout.Std(), defaultTimeout))
 		for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
-			status, err := h.status(ctx, request.Queue, request.ID)
 			left := time.Until(deadline)
-			if err != nil || status.State.Finished() || left <= 0 {
+			status, err := h.status(ctx, request.Queue, request.ID, func(state driver.State) bool { return state.Finished() || left <= 0 })
+			if err != nil || status.State != "" {
 				return status, err
 			}
 			select {
@@ -120,11 +121,37 @@ func (h *Handle) Wait(ctx context.Context, request WaitRequest) (Status, error) 
 	})
 }
 
-func (h *Handle) status(ctx context.Context, queue, id string) (Status, error) {
+// maxHistoryBytes is about the largest history that a job keeps of its failures.
+const maxHistoryBytes = 32 * MaxErrorBytes
+
+func recordSize(r *driver.Record) int {
+	return len(r.Payload) + len(r.Checkpoint) + len(r.Result) + len(r.Envelope) + len(r.History)
+}
+
+func anyState(driver.State) bool { return true }
+
+// status returns a job, or the zero status if its state is not wanted.
+func (h *Handle) status(ctx context.Context, queue, id string, wanted func(driver.State) bool) (Status, error) {
 	name, err := h.name(queue)
 	if err = cmp.Or(err, scope.Name("id", id, MaxNameBytes)); err != nil {
 		return Status{}, err
 	}
+	l := h.limits
+	most := l.PayloadBytes + l.CheckpointBytes + l.ResultBytes + l.MetadataBytes + maxHistoryBytes
+	records, err := meter.Read(ctx, int64(most), recordSize, func() ([]driver.Record, error) {
+		record, err := h.readJob(ctx, name, id)
+		if err != nil || !wanted(record.State) {
+			return nil, err
+		}
+		return []driver.Record{*record}, nil
+	})
+	if len(records) == 0 {
+		return Status{}, err
+	}
+	return statusOf(queue, &records[0]), nil
+}
+
+func (h *Handle) readJob(ctx context.Context, name driver.QueueName, id string) (*driver.Record, error) {
 	record, err := h.store.ReadJob(ctx, name, id)
 	if record != nil && record.State == driver.Lapsed {
 		if err = h.expireLeases(ctx, name); err == nil {
@@ -132,9 +159,9 @@ func (h *Handle) status(ctx context.Context, queue, id string) (Status, error) {
 		}
 	}
 	if err != nil || record == nil {
-		return Status{}, cmp.Or(err, noSuchJob(queue, id))
+		return nil, cmp.Or(err, noSuchJob(name.Queue, id))
 	}
-	return statusOf(queue, record), nil
+	return record, nil
 }
 
 func noSuchJob(queue, id string) error {
@@ -178,7 +205,10 @@ func (h *Handle) List(ctx context.Context, request ListRequest) (ListResult, err
 		if err := h.expireLeases(ctx, name); err != nil {
 			return result, err
 		}
-		records, err := h.store.ListJobs(ctx, name, driver.State(request.State), page.After, page.Limit+1)
+		most := int64(page.Limit+1) * int64(h.limits.MetadataBytes+maxHistoryBytes)
+		records, err := meter.Read(ctx, most, recordSize, func() ([]driver.Record, error) {
+			return h.store.ListJobs(ctx, name, driver.State(request.State), page.After, page.Limit+1)
+		})
 		records, result.Cursor = scope.Cut(page, records, func(r driver.Record) string { return r.ID })
 		result.Jobs = make([]Status, len(records))
 		for i := range records {

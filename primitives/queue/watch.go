@@ -10,14 +10,12 @@ import (
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
-const pollTimeout = 10 * time.Second
-
 // watcher tells those who wait for jobs which queues may have some. Signals tell it early; one poll
 // for all queues, which runs only while someone waits, tells it for certain.
 type watcher struct {
 	store   driver.Store
 	logger  *slog.Logger
-	pollNow bell
+	catchUp bell
 	stop    context.CancelFunc
 	stopped chan struct{}
 
@@ -44,14 +42,14 @@ func closed() error { return fault.New(fault.Unavailable, "the backend is closed
 func startWatcher(store driver.Store, interval time.Duration, logger *slog.Logger) *watcher {
 	ctx, stop := context.WithCancel(context.Background())
 	w := &watcher{
-		store: store, logger: logger, pollNow: newBell(), stop: stop, stopped: make(chan struct{}),
+		store: store, logger: logger, catchUp: newBell(), stop: stop, stopped: make(chan struct{}),
 		waiters: map[driver.QueueName]map[bell]struct{}{}, backlogs: map[bell]map[driver.QueueName]struct{}{},
 	}
 	stopListening := store.Listen(driver.WakeChannel, func(payload string) {
 		if wake, ok := driver.DecodeWake(payload); ok {
 			w.wake(wake.QueueName)
 		}
-	}, w.pollNow.ring)
+	}, w.catchUp.ring)
 	go func() {
 		defer close(w.stopped)
 		defer stopListening()
@@ -82,7 +80,7 @@ func (w *watcher) Watch(ctx context.Context, onWork func(tenant, queue string)) 
 		delete(w.backlogs, woken)
 	}()
 	swap()
-	w.pollNow.ring()
+	w.catchUp.ring()
 	for {
 		select {
 		case <-woken:
@@ -131,39 +129,4 @@ func (w *watcher) idle() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return len(w.waiters)+len(w.backlogs) == 0
-}
-
-// keepPolling logs once when polls begin to fail and once when they work again.
-func (w *watcher) keepPolling(ctx context.Context, interval time.Duration) {
-	for failing := false; ; {
-		select {
-		case <-time.After(interval):
-		case <-w.pollNow:
-		case <-ctx.Done():
-			return
-		}
-		if w.idle() {
-			continue
-		}
-		err := w.poll(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return
-		case err != nil && !failing:
-			w.logger.WarnContext(ctx, "cannot poll the queues; trying until the store is back", "error", err, "cause", fault.From(err).Cause)
-		case err == nil && failing:
-			w.logger.InfoContext(ctx, "polling the queues again")
-		}
-		failing = err != nil
-	}
-}
-
-func (w *watcher) poll(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
-	defer cancel()
-	names, err := w.store.PollQueues(ctx)
-	for _, name := range names {
-		w.wake(name)
-	}
-	return err
 }

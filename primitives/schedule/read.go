@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -88,9 +89,18 @@ func (h *Handle) List(ctx context.Context, request ListRequest) (ListResult, err
 		if err != nil {
 			return ListResult{}, err
 		}
-		rows, err := h.store.ListSchedules(ctx, h.scope.Tenant, page.After, page.Limit+1, false)
+		rows, err := h.list(ctx, page.After, page.Limit+1, false)
 		rows, cursor := scope.Cut(page, rows, func(r driver.ScheduleRow) string { return r.Name })
 		return ListResult{statusesOf(rows), cursor}, err
+	})
+}
+
+// list reads schedules at its caller's expense.
+func (h *Handle) list(ctx context.Context, after string, limit int, failing bool) ([]driver.ScheduleRow, error) {
+	most := int64(limit) * int64(h.limits.PayloadBytes+maxMetadataBytes)
+	size := func(row *driver.ScheduleRow) int { return len(row.Spec) + len(row.Payload) }
+	return meter.Read(ctx, most, size, func() ([]driver.ScheduleRow, error) {
+		return h.store.ListSchedules(ctx, h.scope.Tenant, after, limit, failing)
 	})
 }
 
@@ -109,7 +119,7 @@ func (h *Handle) Diagnostics(ctx context.Context) (Diagnostics, error) {
 		if err != nil {
 			return Diagnostics{}, err
 		}
-		failing, err := h.store.ListSchedules(ctx, h.scope.Tenant, "", scope.DefaultPage, true)
+		failing, err := h.list(ctx, "", scope.DefaultPage, true)
 		report := Diagnostics{Due: backlog.Due, LastTick: backlog.LastTick, Failing: statusesOf(failing)}
 		if backlog.Due > 0 {
 			report.Lag = wire.Duration(backlog.Now.Sub(backlog.Oldest))

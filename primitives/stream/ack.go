@@ -75,7 +75,11 @@ func (h *Handle) deliver(ctx context.Context, o open, group string, take deliver
 	}
 	var delivered driver.Delivered
 	if ask.Max, ask.Bytes = h.most(ask.Max), h.limits.BatchBytes; g.Places[0].Paused == "" {
-		if delivered, err = take(ctx, o.Stream, g, ask); err != nil {
+		_, err = h.charged(ctx, ask.Max, func() (_ []driver.StreamRecord, err error) {
+			delivered, err = take(ctx, o.Stream, g, ask)
+			return delivered.Records, err
+		})
+		if err != nil {
 			return Delivery{}, err
 		}
 	}

@@ -132,7 +132,11 @@ func (h *Handle) Fetch(ctx context.Context, r FetchRequest) (FetchResult, error)
 }
 
 func (h *Handle) fetch(ctx context.Context, o open, group string, a Assignment, most, bytes int) (FetchResult, error) {
-	fetched, err := o.log.Fetch(ctx, o.Stream, driver.Fetch{Partition: a.Partition, From: a.Next, Max: most, Bytes: bytes})
+	var fetched driver.Fetched
+	_, err := h.charged(ctx, most, func() (_ []driver.StreamRecord, err error) {
+		fetched, err = o.log.Fetch(ctx, o.Stream, driver.Fetch{Partition: a.Partition, From: a.Next, Max: most, Bytes: bytes})
+		return fetched.Records, err
+	})
 	if err != nil {
 		return FetchResult{}, err
 	}

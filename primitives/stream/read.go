@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
@@ -57,15 +58,31 @@ func (h *Handle) Read(ctx context.Context, r ReadRequest) (ReadResult, error) {
 		}
 		var records []driver.StreamRecord
 		err = h.await(ctx, o, r.Wait, func() (_ bool, err error) {
-			if !o.Acked {
-				records, err = h.readPartitions(ctx, o, &c, h.most(r.Max))
-			} else if records, err = o.acks.Range(ctx, o.Stream, c.After, h.most(r.Max), h.limits.BatchBytes); len(records) > 0 {
-				c.After = records[len(records)-1].Entry
-			}
+			records, err = h.charged(ctx, h.most(r.Max), func() ([]driver.StreamRecord, error) {
+				if o.Acked {
+					return h.readEntries(ctx, o, &c, h.most(r.Max))
+				}
+				return h.readPartitions(ctx, o, &c, h.most(r.Max))
+			})
 			return len(records) > 0, err
 		})
 		return ReadResult{h.recordsOf(o.Stream, records), base64.RawURLEncoding.EncodeToString(driver.Document{Value: c}.Bytes())}, err
 	})
+}
+
+// charged runs a read of so many records at its caller's expense.
+func (h *Handle) charged(ctx context.Context, records int, read func() ([]driver.StreamRecord, error)) ([]driver.StreamRecord, error) {
+	largest := int64(h.limits.PayloadBytes + h.limits.MetadataBytes)
+	most := min(int64(records)*largest, int64(h.limits.BatchBytes)+largest)
+	return meter.Read(ctx, most, func(r *driver.StreamRecord) int { return r.Size() }, read)
+}
+
+func (h *Handle) readEntries(ctx context.Context, o open, c *cursor, most int) ([]driver.StreamRecord, error) {
+	records, err := o.acks.Range(ctx, o.Stream, c.After, most, h.limits.BatchBytes)
+	if len(records) > 0 {
+		c.After = records[len(records)-1].Entry
+	}
+	return records, err
 }
 
 // readPartitions begins at any partition, so that a busy one cannot hide the others.

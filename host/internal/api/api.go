@@ -19,6 +19,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/journal"
+	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/internal/doctor"
@@ -37,6 +38,8 @@ type Config struct {
 	Catalog *catalog.Catalog
 	Calls   *call.Path
 	Journal *journal.Journal
+	// Coders shares out the decoding and encoding of large JSON.
+	Coders *quota.CPU
 	// Telemetry traces requests, and answers /metrics.
 	Telemetry *telemetry.Telemetry
 	Doctor    doctor.Doctor
@@ -70,7 +73,7 @@ func New(config Config) http.Handler {
 		Config: config, huma: humaecho.NewV4(e, document(config.Host.Version)),
 		verifier: control.NewVerifier(config.Backend.Store(), config.Token), routes: map[string]route{},
 	}
-	a.huma.UseMiddleware(a.authorize, a.trace)
+	a.huma.UseMiddleware(a.authorize, a.trace, a.meterRequest)
 
 	consoleRoutes(e)
 	a.probeRoutes(e)

@@ -13,7 +13,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -51,10 +50,7 @@ func restateErrors(_ huma.Context, _ string, body any) (any, error) {
 	if !ok {
 		return body, nil
 	}
-	switch model.Status {
-	case http.StatusRequestEntityTooLarge:
-		return fault.New(fault.Limit, "the request body is larger than the limit of %s", plugins.Size(maxBodyBytes)), nil
-	case http.StatusUnsupportedMediaType:
+	if model.Status == http.StatusUnsupportedMediaType {
 		return fault.New(fault.Invalid, "the request body must be JSON; send it with Content-Type: application/json"), nil
 	}
 	var causes []string

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"io"
 	"mime/multipart"
 	"net/http"
 	"time"
@@ -9,11 +10,16 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
-const uploadTimeout = 10 * time.Minute
+const (
+	uploadTimeout = 10 * time.Minute
+	// uploadCopies is how often an upload is held: as it is read, and as it is sent to the compiler or the store.
+	uploadCopies = 3
+)
 
 // OfPlugin is embedded in the input of a route that acts on one plugin.
 type OfPlugin struct {
@@ -36,7 +42,9 @@ type uploadInput struct {
 // Resolve leaves the body to be streamed, where Huma would spool all of it before any bound is checked.
 func (in *uploadInput) Resolve(ctx huma.Context) []error {
 	_ = ctx.SetReadDeadline(time.Now().Add(uploadTimeout))
-	in.form, _ = humaecho.UnwrapV4(ctx).Request().MultipartReader()
+	request := humaecho.UnwrapV4(ctx).Request()
+	request.Body = io.NopCloser(meter.Reader(ctx.Context(), request.Body, uploadCopies))
+	in.form, _ = request.MultipartReader()
 	return nil
 }
 

@@ -30,6 +30,7 @@ func (a *api) pubsubRoutes() {
 		"text/event-stream": {Schema: a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[pubsub.Message](), true, "")},
 	}}
 	huma.Register(a.huma, subscribe, func(ctx context.Context, in *input) (*huma.StreamResponse, error) {
+		meterOf(ctx).decoded()
 		subscription, err := of(a.Backend.Tenant(in.Tenant)).Subscribe(ctx, in.Body)
 		if err != nil {
 			return nil, a.failure(subscribe.OperationID, err)

@@ -55,8 +55,14 @@ type output[Body any] struct{ Body Body }
 // register adds a route whose result is a JSON body.
 func register[In, Result any](a *api, r route, handle func(context.Context, *In) (Result, error)) {
 	huma.Register(a.huma, a.operation(r), func(ctx context.Context, in *In) (*output[Result], error) {
+		m := meterOf(ctx)
+		m.decoded()
 		result, err := handle(ctx, in)
+		err = m.explain(err)
 		conclude(ctx, in, result, err)
+		if err == nil {
+			err = m.prepareToEncode(ctx, r)
+		}
 		if err != nil {
 			return nil, a.failure(r.id, err)
 		}
@@ -73,7 +79,7 @@ func (a *api) operation(r route) huma.Operation {
 	noun, _, _ := strings.Cut(r.id, "-")
 	return huma.Operation{
 		OperationID: r.id, Method: r.method, Path: r.path, Summary: r.summary, Tags: []string{noun},
-		MaxBodyBytes: maxBodyBytes, BodyReadTimeout: bodyReadTimeout,
+		MaxBodyBytes: -1, BodyReadTimeout: -1, // See readJSON.
 		Security:   []map[string][]string{{"token": {}}},
 		Extensions: map[string]any{"x-role": r.role},
 		Responses:  map[string]*huma.Response{"default": a.errorResponse()},

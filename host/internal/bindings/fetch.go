@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/kilnhost/kiln/abi"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -40,7 +41,12 @@ func (h fetchHost) Start(ctx context.Context, from fetchRequest) (uint32, error)
 	if h.Outside.moved == nil {
 		h.Outside.moved = make(chan struct{}, 1)
 	}
+	reserved := from.heldBytes()
+	if err := meter.From(ctx).Reserve(ctx, reserved); err != nil {
+		return 0, err
+	}
 	t := newTransfer(ctx, h.Outside.moved)
+	t.reserved = reserved
 	handle, err := h.handles.add(t)
 	if err != nil {
 		return 0, err
@@ -48,6 +54,16 @@ func (h fetchHost) Start(ctx context.Context, from fetchRequest) (uint32, error)
 	t.egress, t.headSize = &h.Egress, size
 	t.begin(h.Outside.Reach.Fetch, request, from.Streamed.Some && from.Streamed.Value != 0)
 	return handle, nil
+}
+
+// heldBytes is about the most memory that a request takes until it is closed.
+func (from fetchRequest) heldBytes() int64 {
+	// Its connection's buffers and goroutines, both heads, and a few pieces of the response.
+	const connection = 384 << 10
+	if from.Streamed.Some {
+		return connection + 2*maxFetchPiece
+	}
+	return connection + int64(len(from.Body))
 }
 
 // request also returns the size of the head.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/fault"
 )
 
@@ -18,6 +19,8 @@ type transfer struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	moved   chan<- struct{}
+	// reserved is what the call's meter has been charged.
+	reserved int64
 
 	// outgoing carries a streamed body. It is nil once the guest has ended that, or if there is none.
 	outgoing chan httpChunk
@@ -119,6 +122,7 @@ func (t *transfer) offer(piece httpChunk) (taken bool, err error) {
 func (t *transfer) Close() error {
 	t.stop()
 	t.running.Wait()
+	meter.From(t.ctx).Release(t.reserved)
 	if t.egress != nil {
 		*t.egress += t.sent.Load()
 	}

@@ -15,10 +15,15 @@ import (
 )
 
 // Account returns a tenant's standing on this host.
-func (p *Path) Account(tenant string) *quota.Account { return p.config.Book.Of(tenant) }
+func (p *Path) Account(tenant string) *quota.Account { return p.config.Meters.Book.Of(tenant) }
+
+// Meter opens a meter for a tenant's work that is no call. See [quota.Meters.Open].
+func (p *Path) Meter(ctx context.Context, tenant string) (context.Context, *quota.Meter) {
+	return p.config.Meters.Open(ctx, p.Account(tenant))
+}
 
 // FlushUsage stores the usage of the calls that have ended.
-func (p *Path) FlushUsage(ctx context.Context) error { return p.config.Book.Flush(ctx) }
+func (p *Path) FlushUsage(ctx context.Context) error { return p.config.Meters.Book.Flush(ctx) }
 
 // Admit counts a request that runs no guest against its tenant's quota.
 func (p *Path) Admit(_ context.Context, tenant string) error {
@@ -41,19 +46,19 @@ func (p *Path) admitRequest(tenant string) error {
 // fault.Throttled past a quota, and fault.Unavailable if the host is full.
 func (p *Path) enter(tenant string) (leave func(), err error) {
 	account := p.Account(tenant)
-	if err := account.AdmitCall(); err != nil {
+	if _, err := account.TakeCalls(1); err != nil {
 		if errors.Is(err, fault.Throttled) {
 			p.config.Telemetry.Refused(tenant, telemetry.Quota)
 		}
 		return nil, err
 	}
 	if err := p.config.Requests.Take(tenant); err != nil {
+		account.ReturnCalls(1)
 		p.config.Telemetry.Refused(tenant, telemetry.Capacity)
 		return nil, err
 	}
-	account.Requests.Add(1)
 	return func() {
-		account.Requests.Add(-1)
+		account.ReturnCalls(1)
 		p.config.Requests.Give(tenant)
 	}, nil
 }
@@ -78,15 +83,21 @@ func (c *call) permit(primitive string) error {
 
 // deadline returns when a call that starts now must end.
 func (c *call) deadline(timeout time.Duration) time.Time {
+	return time.Now().Add(c.allowedTime(timeout))
+}
+
+// allowedTime lowers a manifest's timeout to the tenant's quota and the host's ceiling.
+func (c *call) allowedTime(timeout time.Duration) time.Duration {
 	if most := c.account.Tenant().Quota.Timeout.Std(); most > 0 {
 		timeout = min(timeout, most)
 	}
-	return time.Now().Add(min(timeout, c.path.config.MaxTimeout))
+	return min(timeout, c.path.config.MaxTimeout)
 }
 
 // end records how the call went, and what it used.
 func (c *call) end(ctx context.Context, failure error) {
-	used := tenants.Usage{Plugin: c.version.Plugin, Calls: 1, CPU: wire.Duration(c.turn.Used()), EgressBytes: c.egress + c.scope.Egress}
+	defer c.meter.Close()
+	used := tenants.Usage{Plugin: c.version.Plugin, Calls: 1, CPU: wire.Duration(c.meter.Turn.Used()), EgressBytes: c.egress + c.scope.Egress}
 	if failure != nil {
 		used.Failures = 1
 	}

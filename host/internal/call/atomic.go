@@ -50,7 +50,7 @@ func (c *call) atomically(ctx context.Context, run func(*primitives.Tenant) erro
 
 // serveAtomically sends the response only after the commit. A status of 400 or more commits nothing.
 func (c *call) serveAtomically(ctx context.Context, deadline time.Time, request *Request, exchange Exchange) error {
-	body, err := io.ReadAll(http.MaxBytesReader(nil, io.NopCloser(exchange), int64(maxAtomicBody)))
+	body, err := readWhole(ctx, http.MaxBytesReader(nil, io.NopCloser(exchange), int64(maxAtomicBody)))
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,11 @@ func (c *call) serveAtomically(ctx context.Context, deadline time.Time, request 
 	err = c.atomically(ctx, func(*primitives.Tenant) error {
 		ctx, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
-		held = &bufferedExchange{Reader: bytes.NewReader(body), boundedBuffer: boundedBuffer{most: int(maxAtomicBody), stop: stop}}
+		if held != nil {
+			c.meter.Release(int64(cap(held.bytes)))
+		}
+		response := boundedBuffer{most: int(maxAtomicBody), stop: stop, memory: c.meter.Memory}
+		held = &bufferedExchange{Reader: bytes.NewReader(body), boundedBuffer: response}
 		switch err := c.serve(ctx, deadline, request, held); {
 		case held.overflowed:
 			return fmt.Errorf("the response of an atomic call is larger than the limit of %s", maxAtomicBody)

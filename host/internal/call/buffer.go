@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 	"time"
+
+	"github.com/kilnhost/kiln/runtime"
 )
 
 var errTooLarge = errors.New("the output is larger than the limit")
@@ -16,6 +18,8 @@ type boundedBuffer struct {
 	most       int
 	stop       func(error)
 	overflowed bool
+	// memory pays for the buffer as it grows. It is nil if its whole size has been reserved.
+	memory *runtime.Account
 }
 
 func (b *boundedBuffer) Write(p []byte) (int, error) {
@@ -23,7 +27,11 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 		b.stop(errTooLarge)
 		return 0, errTooLarge
 	}
+	before := cap(b.bytes)
 	b.bytes = append(b.bytes, p...)
+	if b.memory != nil && cap(b.bytes) > before {
+		b.memory.Charge(int64(cap(b.bytes) - before))
+	}
 	return len(p), nil
 }
 
@@ -42,4 +50,5 @@ func (x *bufferedExchange) Respond(status int, header http.Header) error {
 
 func (*bufferedExchange) Flush() error          { return nil }
 func (*bufferedExchange) Finish() error         { return nil }
+func (*bufferedExchange) Interrupt()            {}
 func (*bufferedExchange) SetDeadline(time.Time) {}

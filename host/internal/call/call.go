@@ -20,7 +20,6 @@ import (
 	"github.com/kilnhost/kiln/host/internal/telemetry"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives"
-	"github.com/kilnhost/kiln/primitives/auth"
 	"github.com/kilnhost/kiln/runtime"
 	"github.com/kilnhost/kiln/tenants"
 )
@@ -36,9 +35,8 @@ type Config struct {
 	Backend   *primitives.Backend
 	Journal   *journal.Journal
 	Telemetry *telemetry.Telemetry
-	Book      *quota.Book
-	CPU       *quota.CPU
-	// Requests admits HTTP calls. Jobs are admitted by the worker, which claims only what it can run.
+	Meters    quota.Meters
+	// Requests, which may be nil, bounds the calls that are not jobs. Jobs are admitted by the worker, which claims only what it can run.
 	Requests *quota.Slots
 	// Outside returns what a version's calls may reach beyond the primitives.
 	Outside func(*catalog.Version) bindings.Outside
@@ -61,10 +59,12 @@ type call struct {
 	log       journal.CallLog
 	telemetry telemetry.Call
 	scope     bindings.Scope
-	turn      quota.Turn
+	meter     *quota.Meter
 	sandbox   runtime.Call
 	path      *Path
 	account   *quota.Account
+	// supervisor is set for a job that a worker runs.
+	supervisor Supervisor
 	// tenant is as it was when the call began.
 	tenant *tenants.Tenant
 	// hostCalls counts uses of primitives, and egress the bytes of the response.
@@ -75,9 +75,8 @@ type call struct {
 // the context that begin returns, and must be ended even after an error.
 func (p *Path) begin(ctx context.Context, version *catalog.Version, origin telemetry.Origin) (_ context.Context, c *call, err error) {
 	c = &call{id: newID(), began: time.Now(), version: version, path: p, account: p.Account(version.Tenant)}
-	tenant := c.account.Tenant()
-	c.tenant = tenant
-	c.turn = p.config.CPU.Turn(version.Tenant, tenant.Weight, tenant.Quota.CPUPerCall.Std())
+	c.tenant = c.account.Tenant()
+	ctx, c.meter = p.config.Meters.Open(ctx, c.account)
 	origin.Tenant, origin.Plugin, origin.Version, origin.ID = version.Tenant, version.Plugin, version.Number, c.id
 	ctx = c.telemetry.Begin(ctx, p.config.Telemetry, origin)
 	entry := plugins.LogEntry{Plugin: version.Plugin, Version: version.Number, Call: c.id}
@@ -88,7 +87,7 @@ func (p *Path) begin(ctx context.Context, version *catalog.Version, origin telem
 	c.scope = bindings.Scope{
 		Tenant: p.config.Backend.Tenant(version.Tenant), Outside: p.config.Outside(version), Permit: c.permit, Log: c.record, Telemetry: &c.telemetry,
 	}
-	c.sandbox = runtime.Call{Host: &c.scope, Pacer: &c.turn, Stdout: &c.log.Stdout, Stderr: &c.log.Stderr}
+	c.sandbox = runtime.Call{Host: &c.scope, Pacer: &c.meter.Turn, Account: c.meter.Memory, Stdout: &c.log.Stdout, Stderr: &c.log.Stderr}
 	c.program, err = version.Program(ctx)
 	return ctx, c, err
 }
@@ -114,15 +113,16 @@ func (c *call) run(ctx context.Context, deadline time.Time, handle func(*runtime
 	ctx, cancel := context.WithDeadlineCause(ctx, deadline, ErrTimeout)
 	defer cancel()
 	defer c.scope.Close()
-	defer c.turn.End()
-	ctx = auth.WithMeter(ctx, c.turn.Charge)
-	err := c.turn.Unblock(ctx)
+	defer c.meter.Turn.End()
+	err := c.meter.Turn.Unblock(ctx)
 	if err == nil {
 		err = c.program.Call(ctx, &c.sandbox, handle)
 	}
 	switch {
 	case err == nil:
 		return nil
+	case c.meter.WasShed():
+		return quota.ErrShed
 	case !time.Now().Before(deadline):
 		return fmt.Errorf("%w of %s; raise timeout in %s if it needs longer", ErrTimeout, allowed.Round(time.Millisecond), plugins.ManifestName)
 	case ctx.Err() != nil:
@@ -142,6 +142,9 @@ func (c *call) explain(err error) error {
 	}
 	if errors.Is(err, runtime.ErrMemoryLimit) {
 		return fmt.Errorf("%w; raise limits.memory in %s if it needs more", err, plugins.ManifestName)
+	}
+	if errors.Is(err, runtime.ErrTooLarge) {
+		return quota.MemoryFault(err)
 	}
 	_, exited := errors.AsType[*runtime.ExitError](err)
 	_, trapped := errors.AsType[*runtime.TrapError](err)

@@ -9,6 +9,7 @@ import (
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/telemetry"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/runtime"
 )
 
@@ -26,6 +27,8 @@ type Exchange interface {
 	bindings.Exchange
 	// SetDeadline gives the instant past which no read or write may wait.
 	SetDeadline(time.Time)
+	// Interrupt ends a read or a write that waits. It is called from another goroutine.
+	Interrupt()
 }
 
 // HTTP serves a request. It returns the call's id, which is empty if the call was not admitted.
@@ -46,6 +49,7 @@ func (p *Path) HTTP(ctx context.Context, version *catalog.Version, request *Requ
 	}
 	deadline := c.deadline(version.Manifest.Limits.Timeout.Std())
 	exchange.SetDeadline(deadline)
+	c.meter.OnShed(exchange.Interrupt)
 	exchange, c.log.Trigger, c.log.Subject = meteredExchange{exchange, c}, request.Method, request.Target
 	if request.Atomic {
 		return c.id, c.serveAtomically(ctx, deadline, request, exchange)
@@ -61,11 +65,16 @@ func (c *call) serve(ctx context.Context, deadline time.Time, request *Request, 
 	return c.run(ctx, deadline, func(in *runtime.Instance) error { return bindings.HandleHTTP(in, request.Request) })
 }
 
+// readWhole reads a body into memory, which the call pays for. The buffer has two copies while it grows.
+func readWhole(ctx context.Context, body io.Reader) ([]byte, error) {
+	return io.ReadAll(meter.Reader(ctx, body, 2))
+}
+
 func (c *call) runCGI(ctx context.Context, deadline time.Time, request *Request, exchange Exchange) error {
 	var body io.Reader = exchange
 	length := request.ContentLength
 	if length < 0 { // CGI announces a body's length, so one of unknown length is read first.
-		whole, err := io.ReadAll(exchange)
+		whole, err := readWhole(ctx, exchange)
 		if err != nil {
 			return err
 		}

@@ -46,9 +46,11 @@ func (p *Path) Stream(ctx context.Context, version *catalog.Version, tenant *pri
 		c.end(ctx, nil)
 		return nil
 	}
+	stopped := ctx.Err() != nil || c.account.Tenant().State != tenants.Active
 	c.end(ctx, setback.Err)
 	// Host functions fail at the deadline too, and that is the handler's own doing.
-	if c.scope.Outage && !errors.Is(err, ErrTimeout) || ctx.Err() != nil || errors.Is(err, fault.Unavailable) || c.account.Tenant().State != tenants.Active {
+	outage := c.scope.Outage && !errors.Is(err, ErrTimeout) || errors.Is(err, fault.Unavailable)
+	if stopped || outage {
 		return fault.Wrap(fault.Unavailable, setback.Err, "the handler was stopped, or failed during an outage")
 	}
 	return setback

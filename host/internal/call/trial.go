@@ -12,6 +12,7 @@ import (
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
 	"github.com/kilnhost/kiln/host/internal/catalog"
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/queue"
@@ -45,6 +46,9 @@ func (p *Path) tryHTTP(ctx context.Context, version *catalog.Version, trial *plu
 	host := cmp.Or(header.Get("Host"), "localhost")
 	header.Del("Host")
 
+	if err := meter.From(ctx).ReserveResult(ctx, 2*int64(maxTrialResponse)); err != nil {
+		return plugins.TrialResult{}, err
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	x := &bufferedExchange{Reader: bytes.NewReader(trial.Body), boundedBuffer: boundedBuffer{most: int(maxTrialResponse), stop: stop}}
@@ -65,6 +69,14 @@ func (p *Path) tryHTTP(ctx context.Context, version *catalog.Version, trial *plu
 	return result, nil
 }
 
+// unsupervised stands for the worker in a trial, whose job has no lease.
+type unsupervised struct{}
+
+func (unsupervised) Checkpoint(context.Context, []byte, *string) error { return nil }
+func (unsupervised) Waiting()                                          {}
+func (unsupervised) Computing()                                        {}
+func (unsupervised) Committing()                                       {}
+
 func (p *Path) tryJob(ctx context.Context, version *catalog.Version, trial *plugins.TrialJob) (plugins.TrialResult, error) {
 	leave, err := p.enter(version.Tenant)
 	if err != nil {
@@ -74,7 +86,7 @@ func (p *Path) tryJob(ctx context.Context, version *catalog.Version, trial *plug
 	id, outcome, err := p.attempt(ctx, version, &queue.Job{
 		Queue: trial.Queue, ID: "trial-" + newID(), Kind: trial.Kind, Payload: trial.Payload,
 		Priority: queue.Normal, Attempt: 1, MaxAttempts: 1, EnqueuedAt: time.Now(),
-	}, func(context.Context, []byte, *string) error { return nil })
+	}, unsupervised{})
 	result := plugins.TrialResult{Call: id}
 	switch {
 	case err != nil:

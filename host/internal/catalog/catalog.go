@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kilnhost/kiln/host/internal/permits"
 	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/internal/control"
+	"github.com/kilnhost/kiln/internal/permits"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/runtime"
 )
@@ -32,10 +32,9 @@ type Ceilings struct {
 // Config is what a catalog needs.
 type Config struct {
 	Control *control.Plane
-	Book    *quota.Book
+	Meters  quota.Meters
 	// KeepVersions is how many of each plugin's newest versions are kept.
 	KeepVersions int
-	Engine       *runtime.Engine
 	Ceilings     Ceilings
 	// Prepare makes what a stored version needs of its tenant's data, just before it is activated.
 	Prepare func(ctx context.Context, tenant string, version plugins.Version) error
@@ -46,6 +45,7 @@ type Config struct {
 type Catalog struct {
 	control *control.Plane
 	book    *quota.Book
+	meters  quota.Meters
 	keep    int
 	// compiling has a tenant's one permit taken during each of its preparations.
 	compiling *permits.Pool
@@ -90,7 +90,7 @@ type entry struct {
 // Open reads the active versions. Their code is prepared when it is first needed.
 func Open(ctx context.Context, config Config) (*Catalog, error) {
 	c := &Catalog{
-		control: config.Control, book: config.Book, keep: config.KeepVersions, engine: config.Engine,
+		control: config.Control, book: config.Meters.Book, meters: config.Meters, keep: config.KeepVersions, engine: config.Meters.Engine,
 		ceilings: config.Ceilings, prepare: config.Prepare, logger: config.Logger,
 		syncing: make(chan struct{}, 1), plugins: map[name]*entry{}, consumers: map[name]*Version{},
 		readers: map[group]*Version{}, compiling: permits.New(1), onQueue: func(string, string) {},

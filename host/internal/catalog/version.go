@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/bindings"
+	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/host/internal/script"
 	"github.com/kilnhost/kiln/plugins"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -64,9 +65,20 @@ func (v *Version) Release() {
 	}
 }
 
+// memoryLimit is the manifest's, lowered to the host's ceiling and the tenant's quota.
+func (v *Version) memoryLimit() plugins.Size {
+	return min(v.Manifest.Limits.Memory, v.catalog.ceilingsOf(v.Tenant).Memory)
+}
+
+// IsPrepared reports whether [Version.Program] would return at once.
+func (v *Version) IsPrepared() bool {
+	current := v.program.Load()
+	return current != nil && current.memory == v.memoryLimit()
+}
+
 // Program returns the version's code, which is prepared on first use.
 func (v *Version) Program(ctx context.Context) (*runtime.Program, error) {
-	current, memory := v.program.Load(), min(v.Manifest.Limits.Memory, v.catalog.ceilingsOf(v.Tenant).Memory)
+	current, memory := v.program.Load(), v.memoryLimit()
 	if current != nil && current.memory == memory {
 		return current.Program, nil
 	}
@@ -78,7 +90,7 @@ func (v *Version) Program(ctx context.Context) (*runtime.Program, error) {
 	if refused, ok := errors.AsType[*runtime.RefusedError](err); ok {
 		return nil, fault.New(fault.Invalid, "%s: %v", v.Manifest.Module, refused)
 	} else if err != nil {
-		return nil, err
+		return nil, quota.MemoryFault(err)
 	}
 	if !v.program.CompareAndSwap(current, &prepared{program, memory, current}) {
 		program.Close()
@@ -94,12 +106,10 @@ func (v *Version) source(ctx context.Context, memory plugins.Size) (runtime.Sour
 		Limits:    runtime.Limits{Memory: int64(memory)},
 		Reuse:     v.Manifest.Reuse,
 		// What a module draws at random while it initialises stays in its snapshot, so tenants share none.
-		Input: []byte(v.Tenant),
-		Init:  bindings.Init,
-	}
-	// A tenant with no quota of memory may fill the host's.
-	if v.catalog.control.Roster.Get(v.Tenant).Quota.MemoryBytes > 0 {
-		source.Owner = v.Tenant
+		Input:      []byte(v.Tenant),
+		Init:       bindings.Init,
+		Owner:      v.Tenant,
+		AroundInit: v.meterInit,
 	}
 	if !v.Manifest.IsScript() {
 		return source, nil
@@ -109,6 +119,18 @@ func (v *Version) source(ctx context.Context, memory plugins.Size) (runtime.Sour
 		err = script.Load(&source, bundle)
 	}
 	return source, err
+}
+
+// meterInit runs a module's initialisation on its tenant's shares of the cores and of memory, and bills it.
+func (v *Version) meterInit(ctx context.Context, initialise func(context.Context, runtime.Call) error) error {
+	meters := v.catalog.meters
+	ctx, meter := meters.Open(ctx, meters.Book.Of(v.Tenant))
+	defer meter.CloseAndBill(v.Plugin)
+	meter.Turn.Unbound() // It has a timeout of its own.
+	if err := meter.Turn.Unblock(ctx); err != nil {
+		return err
+	}
+	return initialise(ctx, runtime.Call{Pacer: &meter.Turn, Account: meter.Memory})
 }
 
 // handlers returns what a prepared reactor registered when it was initialised.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives/stream"
 )
 
@@ -104,8 +105,10 @@ func (c *consumers) start(ctx context.Context, consumer int) (started bool, err 
 		return false, err
 	}
 	name := fmt.Sprint(c.name, "-", consumer)
-	got, err := c.read(consumer, name)
+	ctx, charges := c.Calls.Meter(ctx, c.stream.tenant)
+	got, err := c.read(meter.With(c.reading, charges), consumer, name)
 	if err != nil || len(got.Records) == 0 {
+		charges.Close()
 		release()
 		return false, err
 	}
@@ -114,6 +117,7 @@ func (c *consumers) start(ctx context.Context, consumer int) (started bool, err 
 	c.busy[consumer] = true
 	go func() {
 		unfinished := b.workEntries(ctx, name)
+		charges.Close()
 		release()
 		c.ended <- endedEntries{consumer, unfinished}
 	}()
@@ -121,8 +125,8 @@ func (c *consumers) start(ctx context.Context, consumer int) (started bool, err 
 }
 
 // read returns the consumer's postponed entries or else stranded ones, before any that are new.
-func (c *consumers) read(consumer int, name string) (stream.Delivery, error) {
-	ctx, cancel := context.WithTimeout(c.reading, max(storeTimeout, c.trigger.Lease.Std()))
+func (c *consumers) read(ctx context.Context, consumer int, name string) (stream.Delivery, error) {
+	ctx, cancel := context.WithTimeout(ctx, max(storeTimeout, c.trigger.Lease.Std()))
 	defer cancel()
 	streams, group := c.tenant.Stream(), c.trigger.GroupName()
 	if earlier, unfinished := c.postponed[consumer]; unfinished {

@@ -203,6 +203,8 @@ func (b *batch) fetchAndWork(ctx context.Context, a stream.Assignment) (next int
 		return a.Next, err
 	}
 	defer release()
+	ctx, charges := b.Calls.Meter(ctx, b.stream.tenant)
+	defer charges.Close()
 	fetched, err := b.tenant.Stream().Fetch(ctx, stream.FetchRequest{GroupName: b.trigger.GroupName(), Assignment: a, Max: b.batchSize()})
 	if errors.Is(err, fault.Invalid) {
 		return a.Next, b.pause(ctx, fault.From(err).Message)

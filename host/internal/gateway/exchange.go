@@ -7,11 +7,14 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/kilnhost/kiln/host/internal/call"
+	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/host/internal/stall"
 )
 
 const (
@@ -38,9 +41,13 @@ type exchange struct {
 	gathered, rest io.Reader
 	broken         bool
 	unwatch        func()
-	// placed and charged are what the exchange holds of the gateway's ledgers.
-	placed  bool
-	charged int
+	// placed says that the call may wait for its client.
+	placed bool
+	// meter is charged for a large body that is gathered, and is nil without one.
+	meter        *quota.Meter
+	meterContext context.Context
+	charged      int
+	interrupted  atomic.Bool
 
 	responded, finished bool
 	bodyAllowed         bool
@@ -71,17 +78,26 @@ func (x *exchange) close() {
 	if x.placed {
 		x.g.places.Give(x.tenant, 1)
 	}
-	if x.charged > 0 {
-		x.g.gathering.Give(x.tenant, x.charged)
+	if x.meter != nil {
+		x.meter.Close()
 	}
+}
+
+// Interrupt implements call.Exchange.
+func (x *exchange) Interrupt() {
+	x.interrupted.Store(true)
+	stall.Interrupt(x.w.ResponseWriter)
 }
 
 // SetDeadline implements call.Exchange.
 func (x *exchange) SetDeadline(deadline time.Time) { x.deadline = deadline }
 
 func (x *exchange) nextDeadline() time.Time {
-	if stall := time.Now().Add(stallTimeout); x.deadline.IsZero() || stall.Before(x.deadline) {
-		return stall
+	if x.interrupted.Load() {
+		return time.Now()
+	}
+	if stalled := time.Now().Add(stallTimeout); x.deadline.IsZero() || stalled.Before(x.deadline) {
+		return stalled
 	}
 	return x.deadline
 }

@@ -37,7 +37,7 @@ type Config struct {
 	Proxies Proxies
 	// MaxBody bounds a request's body.
 	MaxBody plugins.Size
-	// MaxRequests is how many calls the host admits at once.
+	// MaxRequests is how many calls the host admits at once, or zero for any number.
 	MaxRequests int
 	// Draining is closed when the host begins to shut down.
 	Draining <-chan struct{}
@@ -47,8 +47,9 @@ type Config struct {
 type gateway struct {
 	Config
 	alerts alerts
-	// places counts the calls that may wait for a client, and gathering the bytes of bodies in memory.
-	places, gathering ledger.Ledger
+	// places counts the calls that may wait for a client.
+	places   ledger.Ledger
+	arrivals arrivals
 }
 
 // New returns the gateway's handler. Its server should have [ConnContext].
@@ -110,7 +111,8 @@ func (g *gateway) servePlugin(w *response, r *http.Request) {
 		_ = x.Flush()
 		panic(http.ErrAbortHandler)
 	case !x.responded && err != nil:
-		if x.unread() && r.ProtoMajor == 1 { // The server would otherwise wait for some of the body before it answered.
+		// The server would otherwise wait for some of the body before it answered, or reuse an interrupted connection.
+		if (x.unread() || x.interrupted.Load()) && r.ProtoMajor == 1 {
 			w.Header().Set("Connection", "close")
 		}
 		refuse(w, err, id)

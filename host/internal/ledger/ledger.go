@@ -10,11 +10,16 @@ type Ledger struct {
 	total int
 }
 
-// Take lends an amount, unless the tenant would then hold more than its share, or all tenants more than the whole.
+// guaranteedPart is the part of its share, as a divisor, that a tenant gets whatever the others hold.
+const guaranteedPart = 16
+
+// Take lends an amount, unless the tenant would then hold more than its share, or all tenants more than the whole. A
+// tenant that holds little is not held to the whole, so that others cannot shut it out.
 func (l *Ledger) Take(tenant string, amount, share, whole int) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.held[tenant]+amount > share || l.total+amount > whole {
+	wanted := l.held[tenant] + amount
+	if wanted > share || l.total+amount > whole && wanted > share/guaranteedPart {
 		return false
 	}
 	if l.held == nil {

@@ -26,7 +26,7 @@ import (
 
 const (
 	// tenantRequests and hostRequests bound the requests under way.
-	tenantRequests, hostRequests = 256, 4096
+	tenantRequests, hostRequests = 2048, 8192
 	// maxPools bounds the tenants that keep connections, and maxIdle the connections that each keeps.
 	maxPools, maxIdle = 256, 16
 

@@ -22,6 +22,8 @@ type Book struct {
 	logger  *slog.Logger
 
 	accounts sync.Map // by name
+	// forgotten has the accounts of tenants that have gone, as keys, until the next report.
+	forgotten sync.Map
 
 	// ctx ends the errands, which accounts start.
 	ctx     context.Context
@@ -84,8 +86,8 @@ func (b *Book) pause(d time.Duration) bool {
 type Account struct {
 	book *Book
 	name string
-	// Requests and Jobs count the calls under way. Requests includes those of streams and topics.
-	Requests, Jobs atomic.Int64
+	// calls counts those under way, of every kind.
+	calls atomic.Int64
 
 	requests, jobs rate
 	holdings       holdings
@@ -106,6 +108,13 @@ func (b *Book) Of(tenant string) *Account {
 	return stored.(*Account)
 }
 
+// Forget drops the account of a tenant that has gone. What it has used is still reported.
+func (b *Book) Forget(tenant string) {
+	if account, ok := b.accounts.LoadAndDelete(tenant); ok {
+		b.forgotten.Store(account, nil)
+	}
+}
+
 // Tenant returns the tenant as it is now.
 func (a *Account) Tenant() *tenants.Tenant { return a.book.control.Roster.Get(a.name) }
 
@@ -115,34 +124,6 @@ func throttled(wait time.Duration, format string, args ...any) error {
 	return err
 }
 
-// Standing refuses a tenant whose code may not run now.
-func (a *Account) Standing() error {
-	t := a.Tenant()
-	if t.State != tenants.Active {
-		return fault.New(fault.Denied, "the tenant is %s", t.State)
-	}
-	if most := t.Quota.CPUPerHour.Std(); most > 0 && a.usage.thisHour().CPU.Std() >= most {
-		return throttled(untilNextHour(), "the tenant has used its quota of %s of CPU time for this hour", most)
-	}
-	return nil
-}
-
-// room is how many more calls the tenant may have under way.
-func (a *Account) room() int {
-	if most := a.Tenant().Quota.ConcurrentCalls; most > 0 {
-		return int(max(most-a.Requests.Load()-a.Jobs.Load(), 0))
-	}
-	return unlimited
-}
-
-// AdmitCall refuses a call that is not a job, if the tenant may not have it now.
-func (a *Account) AdmitCall() error {
-	if err := a.Standing(); err != nil || a.room() > 0 {
-		return err
-	}
-	return throttled(time.Second, "the tenant has its quota of %d calls under way", a.Tenant().Quota.ConcurrentCalls)
-}
-
 // AdmitRequest spends one of the tenant's requests, or refuses.
 func (a *Account) AdmitRequest() error {
 	perSecond := a.Tenant().Quota.RequestsPerSecond
@@ -150,14 +131,6 @@ func (a *Account) AdmitRequest() error {
 		return throttled(time.Second, "the tenant is past its quota of %d requests a second", perSecond)
 	}
 	return nil
-}
-
-// JobSlots is how many more jobs the tenant may run at once.
-func (a *Account) JobSlots() int {
-	if a.Standing() != nil {
-		return 0
-	}
-	return a.room()
 }
 
 // TakeJobs spends as many as it can of so many job starts. [Account.ReturnJobs] gives back unused ones.

@@ -16,7 +16,7 @@ func compute(ctx context.Context, cpu *CPU, tenant string) time.Duration {
 		time.Sleep(100 * time.Microsecond)
 	}
 	turn.Block()
-	return turn.Used()
+	return turn.held
 }
 
 func TestTenantsShareCoresByWeightWhateverTheirNumberOfCalls(t *testing.T) {

@@ -2,7 +2,6 @@ package quota
 
 import (
 	"context"
-	"math"
 	"sync"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 )
 
 const (
-	unlimited = math.MaxInt32
 	// A debt is paid after paySoon if it is a tenth of a second's budget, and otherwise after payLater.
 	paySoon, payLater = 50 * time.Millisecond, time.Second
 	payTimeout        = 2 * time.Second

@@ -89,13 +89,38 @@ func (b *Book) Flush(ctx context.Context) error {
 	}
 	b.unsent.Serial++
 	for _, a := range b.accounts.Range {
-		u := &a.(*Account).usage
-		u.mu.Lock()
-		b.unsent.Rows, u.rows = slices.AppendSeq(b.unsent.Rows, maps.Values(u.rows)), nil
-		u.mu.Unlock()
+		b.unsent.Rows = a.(*Account).usage.moveTo(b.unsent.Rows)
 		b.unsent.Activity = a.(*Account).appendActivity(b.unsent.Activity)
 	}
+	for a := range b.forgotten.Range {
+		b.forgotten.Delete(a)
+		b.unsent.Rows = addRows(b.unsent.Rows, a.(*Account).usage.moveTo(nil))
+	}
 	return b.report(ctx)
+}
+
+// moveTo appends the rows that have not been reported.
+func (u *usage) moveTo(report []tenants.Usage) []tenants.Usage {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	report = slices.AppendSeq(report, maps.Values(u.rows))
+	u.rows = nil
+	return report
+}
+
+// addRows adds a deleted tenant's rows to a report, in which a new tenant of its name may have the same ones.
+func addRows(report, rows []tenants.Usage) []tenants.Usage {
+	for _, row := range rows {
+		same := func(r tenants.Usage) bool {
+			return r.Tenant == row.Tenant && r.Plugin == row.Plugin && r.Hour.Equal(row.Hour)
+		}
+		if at := slices.IndexFunc(report, same); at >= 0 {
+			add(&report[at], row)
+		} else {
+			report = append(report, row)
+		}
+	}
+	return report
 }
 
 func (b *Book) report(ctx context.Context) error {
@@ -111,7 +136,11 @@ func (b *Book) report(ctx context.Context) error {
 	}
 	b.unsent.Rows, b.unsent.Activity = nil, nil
 	for _, total := range totals {
-		u := &b.Of(total.Tenant).usage
+		account, ok := b.accounts.Load(total.Tenant)
+		if !ok {
+			continue
+		}
+		u := &account.(*Account).usage
 		u.mu.Lock()
 		u.total = total
 		for _, since := range u.rows {

@@ -18,6 +18,15 @@ func Writer(w http.ResponseWriter, patience time.Duration) io.Writer {
 	return transfer{w.Write, http.NewResponseController(w).SetWriteDeadline, patience}
 }
 
+// Interrupt makes a read or a write that waits for the client fail in a moment. Any goroutine may call it while the
+// handler runs. The connection must not be used for another request.
+func Interrupt(w http.ResponseWriter) {
+	const moment = 100 * time.Millisecond
+	controller := http.NewResponseController(w)
+	_ = controller.SetReadDeadline(time.Now()) // Every connection of net/http has deadlines.
+	_ = controller.SetWriteDeadline(time.Now().Add(moment))
+}
+
 type transfer struct {
 	move        func([]byte) (int, error)
 	setDeadline func(time.Time) error

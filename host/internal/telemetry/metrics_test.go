@@ -24,6 +24,7 @@ import (
 	"github.com/kilnhost/kiln/primitives/sqldb"
 	"github.com/kilnhost/kiln/primitives/stream"
 	"github.com/kilnhost/kiln/primitives/wire"
+	sandbox "github.com/kilnhost/kiln/runtime"
 	"github.com/kilnhost/kiln/tenants"
 )
 
@@ -92,7 +93,7 @@ func getStuck(t *testing.T, tenant *Tenant) {
 func TestMetricsShowWhatFailsAndWhatIsStuck(t *testing.T) {
 	for name, store := range map[string]func(testing.TB) string{"sqlite": testenv.SQLite, "postgres": testenv.Postgres} {
 		t.Run(name, func(t *testing.T) {
-			h := Start(t, host.Config{Backend: primitives.Config{Store: store(t)}})
+			h := Start(t, host.Config{Backend: primitives.Config{Store: store(t)}, Sandbox: sandbox.Config{MemoryBudget: 1 << 30}})
 			tenant, shop := openShop(t, h)
 			getStuck(t, tenant)
 			for _, target := range []string{"/", "/count", "/shout", "/fail", "/signed"} {
@@ -127,7 +128,7 @@ func TestMetricsShowWhatFailsAndWhatIsStuck(t *testing.T) {
 				f.expect(t, 6, "kiln_http_server_request_duration_seconds", "http_request_method", "GET")
 				f.expect(t, 0, "kiln_calls_running")
 				f.expect(t, 1, "kiln_store_up")
-				f.expect(t, 2<<30, "kiln_memory_budget_bytes")
+				f.expect(t, 1<<30, "kiln_memory_budget_bytes")
 				if f.sum("kiln_memory_used_bytes") == 0 || f.sum("kiln_queue_oldest_age_seconds") == 0 {
 					t.Error("no memory is used, or no job has waited")
 				}

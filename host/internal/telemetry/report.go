@@ -62,6 +62,11 @@ func (r *Report) Set(family *Family, value float64, pairs ...string) {
 	r.add(family, point{value: value, attrs: labels(pairs...)})
 }
 
+// SetTotal adds the value of a counter that began at an instant.
+func (r *Report) SetTotal(family *Family, value float64, since time.Time) {
+	r.add(family, point{value: value, since: since})
+}
+
 func (r *Report) add(family *Family, p point) { r.families[family] = append(r.families[family], p) }
 
 // labels leaves out those that are empty.

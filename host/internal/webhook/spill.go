@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/meter"
 	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/blob"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -63,6 +64,9 @@ func Restore(ctx context.Context, tenant *primitives.Tenant, job *queue.Job) (*q
 	defer reader.Close()
 	if reader.Info.Size > maxSpill {
 		return nil, fault.New(fault.Limit, "blob %q is larger than any webhook's body", key)
+	}
+	if err := meter.From(ctx).Reserve(ctx, reader.Info.Size); err != nil {
+		return nil, err
 	}
 	whole := *job
 	whole.Payload, whole.Metadata = make([]byte, reader.Info.Size), maps.Clone(job.Metadata)

@@ -10,79 +10,83 @@ import (
 
 const (
 	settleTimeout = 10 * time.Second
-	settlePause   = 250 * time.Millisecond
+	// settlePause follows a batch that failed.
+	settlePause = 250 * time.Millisecond
 )
 
-// settle queues a settlement. Those that arrive while a batch is in flight make up the next one.
-func (l *lane) settle(held *lease, settlement queue.Settlement) {
-	if held.lost {
-		return
-	}
-	if settlement.Outcome == "" { // An atomic call has stored it, which may have made room for others.
-		delete(l.leases, held)
-		l.mayHaveJobs = true
-		return
-	}
+// settle queues a job's outcome. Those that arrive while a batch is in flight make up the next one.
+func (t *tenantWork) settle(held *lease, settlement queue.Settlement) {
 	settlement.Receipt = held.job.Receipt
 	held.settlement = settlement
-	l.unsettled = append(l.unsettled, held)
-	if !l.settling {
-		l.settling = true
-		l.w.tasks.Go(l.keepSettling)
+	t.unsettled = append(t.unsettled, held)
+	if !t.settling {
+		t.settling = true
+		t.w.tasks.Go(t.keepSettling)
 	}
 }
 
 // keepSettling repeats a batch that fails, which is safe, for as long as its leases last.
-func (l *lane) keepSettling() {
-	w := l.w
+func (t *tenantWork) keepSettling() {
+	w := t.w
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	for len(l.unsettled) > 0 {
-		batch := l.nextBatch()
-		w.mu.Unlock()
-		err := l.store(batch)
+	for len(t.unsettled) > 0 {
+		batch, settlements := t.nextBatch()
+		w.unlock()
+		err := t.store(settlements)
 		w.mu.Lock()
 		if err != nil {
-			l.warn("cannot store the outcomes of jobs; trying until their leases run out", err)
-			l.unsettled = slices.DeleteFunc(append(batch, l.unsettled...), func(held *lease) bool { return held.lost })
-			continue
+			t.warn("cannot store the outcomes of jobs; trying until their leases run out", err)
+			t.unsettled = append(batch, t.unsettled...)
+		} else {
+			t.settled(batch)
 		}
-		// A refused settlement has lost its lease, and the store has decided already.
-		for _, held := range batch {
-			delete(l.leases, held)
-		}
-		// The jobs may have held back others, under a concurrency limit.
-		l.mayHaveJobs = true
-		w.dispatch()
 	}
-	l.settling = false
+	t.settling = false
+	w.unlock()
 }
 
-func (l *lane) nextBatch() []*lease {
-	limits := l.w.Backend.Limits().Queue
-	n, bytes := 0, 0
-	for n < min(len(l.unsettled), limits.BatchJobs) {
-		if bytes += len(l.unsettled[n].settlement.Result); bytes > limits.BatchBytes && n > 0 {
+// nextBatch takes the first unsettled jobs, and returns them with the settlements that are left to store.
+func (t *tenantWork) nextBatch() (batch []*lease, settlements []queue.Settlement) {
+	limits := t.w.Backend.Limits().Queue
+	count, bytes := 0, 0
+	for _, held := range t.unsettled[:min(len(t.unsettled), limits.BatchJobs)] {
+		bytes += len(held.settlement.Result)
+		if bytes > limits.BatchBytes && count > 0 {
 			break
 		}
-		n++
+		count++
+		if !held.lost {
+			settlements = append(settlements, held.settlement)
+		}
 	}
-	batch := slices.Clone(l.unsettled[:n])
-	l.unsettled = slices.Delete(l.unsettled, 0, n)
-	return batch
+	batch = slices.Clone(t.unsettled[:count])
+	t.unsettled = slices.Delete(t.unsettled, 0, count)
+	return batch, settlements
 }
 
-// store is called without the lock. After a failure it pauses.
-func (l *lane) store(batch []*lease) error {
-	settlements := make([]queue.Settlement, len(batch))
-	for i, held := range batch {
-		settlements[i] = held.settlement
+// store runs without the lock. A settlement that the store refuses has lost its lease, and is over all the same.
+func (t *tenantWork) store(settlements []queue.Settlement) error {
+	if len(settlements) == 0 {
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(l.w.store, settleTimeout)
+	ctx, cancel := context.WithTimeout(t.w.store, settleTimeout)
 	defer cancel()
-	_, err := l.handle.SettleOrNack(ctx, settlements)
+	_, err := t.handle.SettleOrNack(ctx, settlements)
 	if err != nil {
 		time.Sleep(settlePause)
 	}
 	return err
+}
+
+func (t *tenantWork) settled(batch []*lease) {
+	bytes := 0
+	for _, held := range batch {
+		t.forget(held)
+		bytes += held.dispatched.Bytes + len(held.settlement.Result)
+		if held.settlement.Outcome == "" || held.settlement.Outcome != queue.Release && !held.lost {
+			t.w.progress.finished++
+		}
+	}
+	t.memory.Release(int64(bytes))
+	t.w.dispatcher.Settled(time.Now(), t.name, len(batch))
 }

@@ -1,7 +1,7 @@
 // Package worker runs queued jobs in plugins. It uses the same queue calls as an outside consumer.
 //
-// One dispatcher serves every queue. A queue has a lane only while it has work on this host, so idle
-// queues cost nothing. A lane claims, heartbeats and settles in batches, and those overlap.
+// Package dispatch makes the decisions. This one carries them out: it claims, runs, renews and settles, each in
+// batches for one tenant, and reports back what came of that.
 package worker
 
 import (
@@ -14,7 +14,10 @@ import (
 	"github.com/kilnhost/kiln/host/internal/call"
 	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/quota"
+	"github.com/kilnhost/kiln/host/internal/worker/dispatch"
+	"github.com/kilnhost/kiln/internal/control"
 	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // Why the worker stops a call.
@@ -23,147 +26,133 @@ var (
 	errShutdown  = errors.New("the host shut down, so the call was stopped; the job returns to its queue with no attempt spent")
 )
 
-// settleGrace is how long a host that shuts down keeps trying to store settlements.
-const settleGrace = 5 * time.Second
+const (
+	// settleGrace is how long a host that shuts down keeps trying to store settlements.
+	settleGrace = 5 * time.Second
+	// warningPause is the least time between warnings, so that an outage makes a few lines.
+	warningPause = 10 * time.Second
+)
 
 // Config is what a worker needs.
 type Config struct {
 	Backend *primitives.Backend
+	Roster  *control.Roster
 	Catalog *catalog.Catalog
 	Calls   *call.Path
-	// Slots is how many jobs run at once.
-	Slots int
+	Meters  quota.Meters
+	// Cores is how many guests compute at once.
+	Cores int
+	// Workers bounds the jobs under way. With zero, only memory and quotas do.
+	Workers int
 	// Drain is how long running jobs may take to finish at shutdown.
 	Drain  time.Duration
 	Logger *slog.Logger
 }
 
-type laneName struct{ tenant, queue string }
-
-// worker is the dispatcher. Its lock guards it, its lanes and their leases.
-type worker struct {
+// Worker is safe for concurrent use.
+type Worker struct {
 	Config
 	// claims ends when the drain begins, calls when it is over, and store after the settlements.
 	claims, calls, store context.Context
 	tasks                sync.WaitGroup
 
-	mu    sync.Mutex
-	lanes map[laneName]*lane
-	// free counts the slots that are neither running a job nor reserved for a claim, and taken has
-	// each tenant's others.
-	free  int
-	taken map[string]int
-	// next is where a job that starts is handed to a goroutine that has just finished one.
-	next *started
-	// turns numbers the occasions on which a lane got a slot, so that lanes take turns.
-	turns    uint64
+	// mu guards the fields below, every [tenantWork], and their leases. [Worker.unlock] releases it.
+	mu         sync.Mutex
+	dispatcher *dispatch.Dispatcher
+	// ticker calls the dispatcher at tickAt, unless that is zero.
+	ticker *time.Timer
+	tickAt time.Time
+	// handOver, while it is set, takes the next job that starts, for a goroutine that has just finished one.
+	handOver **lease
+	// drained is closed once the host is shutting down and has no job left.
+	drained  chan struct{}
 	draining bool
-	// quietUntil holds back warnings, so that an outage makes a few lines.
+	progress progress
+	// quietUntil holds back warnings.
 	quietUntil time.Time
+}
+
+// New returns a worker, which does nothing before [Worker.Run].
+func New(config Config) *Worker {
+	w := &Worker{Config: config, drained: make(chan struct{})}
+	limits := dispatch.Limits{Cores: config.Cores, Workers: config.Workers, Batch: config.Backend.Limits().Queue.BatchJobs}
+	w.dispatcher = dispatch.New(limits, w.openTenant)
+	w.ticker = time.AfterFunc(time.Hour, w.tick)
+	w.ticker.Stop()
+	return w
 }
 
 // Run works until ctx ends. It then gives back the jobs that have not started, lets the running ones
 // finish for the drain time, and gives back the rest.
-func Run(ctx context.Context, config Config) {
-	w := &worker{Config: config, claims: ctx, lanes: map[laneName]*lane{}, free: config.Slots, taken: map[string]int{}}
+func (w *Worker) Run(ctx context.Context) {
 	store, stopStore := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopStore()
 	calls, stopCalls := context.WithCancelCause(store)
 	defer stopCalls(nil)
-	w.calls, w.store = calls, store
+	w.claims, w.calls, w.store = ctx, calls, store
 
+	w.tasks.Go(func() { w.watchProgress(ctx) })
+	w.Roster.OnChange(w.tenantChanged)
 	w.Catalog.OnQueue(w.wake)
 	w.Backend.WatchQueues(ctx, w.wake)
 
 	w.mu.Lock()
 	w.draining = true
-	for _, l := range w.lanes {
-		l.giveBack(len(l.waiting))
-	}
-	w.mu.Unlock()
+	w.dispatcher.Drain(time.Now())
+	w.unlock()
 	defer time.AfterFunc(w.Drain, func() { stopCalls(errShutdown) }).Stop()
 	defer time.AfterFunc(w.Drain+settleGrace, stopStore).Stop()
+	<-w.drained
 	w.tasks.Wait()
+	w.ticker.Stop()
+}
+
+// unlock follows every event: it sets the ticker for what the dispatcher now has to do, and releases the lock.
+func (w *Worker) unlock() {
+	next := w.dispatcher.NextTick()
+	if !next.IsZero() && (w.tickAt.IsZero() || next.Before(w.tickAt)) {
+		w.tickAt = next
+		w.ticker.Reset(time.Until(next))
+	}
+	if w.draining && w.dispatcher.Idle() {
+		w.draining = false
+		close(w.drained)
+	}
+	w.mu.Unlock()
+}
+
+func (w *Worker) tick() {
+	w.mu.Lock()
+	defer w.unlock()
+	w.tickAt = time.Time{}
+	w.dispatcher.Tick(time.Now())
 }
 
 // wake notes that a queue may have jobs.
-func (w *worker) wake(tenant, queue string) {
+func (w *Worker) wake(tenant, queue string) {
 	consumer := w.Catalog.Consumer(tenant, queue)
 	if consumer == nil {
 		return
 	}
 	consumer.Release()
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.draining {
-		return
-	}
-	name := laneName{tenant, queue}
-	l := w.lanes[name]
-	if l == nil {
-		l = w.openLane(name)
-		w.lanes[name] = l
-	}
-	l.mayHaveJobs = true
-	w.dispatch()
-}
-
-// room is how many more slots the lane's tenant may take.
-func (l *lane) room() int {
-	return min(quota.Fits(l.w.taken[l.tenant], l.w.free), l.account.JobSlots())
-}
-
-func (l *lane) take(slots int) {
-	w := l.w
-	w.free -= slots
-	l.account.Jobs.Add(int64(slots))
-	if w.taken[l.tenant] += slots; w.taken[l.tenant] == 0 {
-		delete(w.taken, l.tenant)
+	defer w.unlock()
+	if !w.isGone(tenant) {
+		w.dispatcher.Wake(time.Now(), tenant, queue)
 	}
 }
 
-// load is what the lane's tenant holds, for its weight.
-func (l *lane) load() float64 {
-	return float64(l.w.taken[l.tenant]) / float64(l.account.Tenant().Weight)
+func (w *Worker) isGone(tenant string) bool {
+	state := w.Roster.Get(tenant).State
+	return state == tenants.Deleting || state == tenants.Deleted
 }
 
-// dispatch puts free slots to use, each for a job or for a claim. It runs after every change.
-func (w *worker) dispatch() {
-	if w.draining {
-		return
-	}
-	for l := w.nextLane(); l != nil; l = w.nextLane() {
-		w.turns++
-		l.turn = w.turns
-		if l.canClaim() && len(l.waiting) <= l.ahead/2 {
-			l.claim()
-		} else {
-			l.start(l.pop())
-		}
-	}
-}
-
-// nextLane returns the lane that is owed a free slot: that of the tenant with the least load, and of its
-// lanes the one that has waited longest.
-func (w *worker) nextLane() (next *lane) {
-	if w.free == 0 {
-		return nil
-	}
-	for _, l := range w.lanes {
-		if (len(l.waiting) == 0 && !l.canClaim()) || l.room() == 0 {
-			continue
-		}
-		if next == nil || l.load() < next.load() || (l.load() == next.load() && l.turn < next.turn) {
-			next = l
-		}
-	}
-	return next
-}
-
-// warn is called with the lock held.
-func (l *lane) warn(message string, err error) {
-	if now := time.Now(); now.After(l.w.quietUntil) {
-		l.w.quietUntil = now.Add(10 * time.Second)
-		l.w.Logger.Warn(message, "tenant", l.tenant, "queue", l.queue, "error", err)
+func (w *Worker) tenantChanged(tenant string) {
+	w.mu.Lock()
+	defer w.unlock()
+	if w.isGone(tenant) {
+		w.dispatcher.Drop(time.Now(), tenant)
+	} else {
+		w.dispatcher.Retry(time.Now(), tenant)
 	}
 }

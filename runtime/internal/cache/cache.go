@@ -74,7 +74,7 @@ func (c *Cache) Add(key string, fill func(dir string) error) (string, error) {
 	if err := fill(draft); err != nil {
 		return "", err
 	}
-	size := measure(draft)
+	size := Size(draft)
 	if err := os.Rename(draft, dir); err != nil {
 		if _, found := c.Find(key); !found {
 			return "", err
@@ -113,13 +113,14 @@ func (c *Cache) trim(spare string, size int64) {
 	}
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, entry := range entries {
-		if size -= measure(filepath.Join(c.dir, entry.Name())); size < 0 && entry.Name() != spare {
+		if size -= Size(filepath.Join(c.dir, entry.Name())); size < 0 && entry.Name() != spare {
 			c.Remove(entry.Name())
 		}
 	}
 }
 
-func measure(dir string) (size int64) {
+// Size returns how many bytes the files of an entry have.
+func Size(dir string) (size int64) {
 	_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
 			size += info.Size()

@@ -111,6 +111,8 @@ type Code struct {
 	Module  wazero.CompiledModule
 	// Data is the initial contents of memory.
 	Data []instrument.Segment
+	// Bytes is about how much memory the loaded module takes.
+	Bytes int64
 
 	native wazero.CompilationCache
 }
@@ -139,7 +141,7 @@ func Load(ctx context.Context, dir string) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	code.Info, code.Data = module.Info, data
+	code.Info, code.Data, code.Bytes = module.Info, data, cache.Size(dir)
 	// wazero has no way to ask for cached code only. But a hit ignores the context, and on a miss
 	// parallel workers check it before their first function.
 	cachedOnly, cancel := context.WithCancelCause(experimental.WithCompilationWorkers(ctx, 2))

@@ -230,10 +230,10 @@ func (m *Module) decodeTables(r *reader) {
 		total += int64(t.min)
 		m.tables = append(m.tables, t)
 	})
-	r.atMost(total, maxTableEntries, "table entries")
+	r.atMost(total, MaxTableEntries, "table entries")
 	for i := range m.tables {
 		t := &m.tables[i]
-		t.max = min(t.max, t.min+uint32(maxTableEntries-total)/uint32(len(m.tables)))
+		t.max = min(t.max, t.min+uint32(MaxTableEntries-total)/uint32(len(m.tables)))
 		m.TableEntries += int(t.min)
 	}
 }

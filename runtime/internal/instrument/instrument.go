@@ -56,7 +56,7 @@ const (
 	maxImports       = 2_000
 	maxFunctions     = 250_000
 	maxTables        = 16
-	maxTableEntries  = 1 << 19 // in all tables, after growth
+	MaxTableEntries  = 1 << 19 // in all tables, after growth
 	maxGlobals       = 10_000
 	maxExports       = 20_000
 	maxSegments      = 100_000 // of elements, and of data

@@ -13,6 +13,7 @@ type arenaGuest []byte
 
 func (a arenaGuest) Memory() []byte                      { return a }
 func (arenaGuest) HasExport(string) bool                 { return true }
+func (arenaGuest) Reserve(int64) error                   { return nil }
 func (arenaGuest) Charge(int) error                      { return nil }
 func (arenaGuest) Invoke(_ string, stack []uint64) error { stack[0] = 8; return nil }
 

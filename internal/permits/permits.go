@@ -1,5 +1,5 @@
-// Package permits gives each tenant a semaphore, which takes memory only while it is in use. The catalog
-// bounds a tenant's compiles with it, and the consumer its batches.
+// Package permits gives each tenant a semaphore, which takes memory only while it is in use. It bounds a
+// tenant's compiles, initialisations and stream batches.
 package permits
 
 import (
