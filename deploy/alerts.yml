@@ -33,7 +33,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} turns requests away because it is full."
-          description: Add a host, or raise --max-requests. `kiln usage` shows who is busy.
+          description: Add a host, or raise --memory-budget, or --max-requests if it is set. `kiln usage` shows who is busy.
 
       - alert: KilnMemoryBudgetFull
         expr: avg_over_time(kiln_memory_waiting_calls[5m]) >= 1
@@ -42,6 +42,21 @@ groups:
         annotations:
           summary: "Calls wait for memory on {{ $labels.instance }}."
           description: Raise --memory-budget, or add a host.
+
+      - alert: KilnMemoryShedding
+        expr: rate(kiln_memory_shed_calls_total[5m]) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} stops calls to free memory."
+          description: They are those of tenants over their share. Raise --memory-budget, or add a host.
+
+      - alert: KilnJobsStalled
+        expr: kiln_jobs_stalled_seconds > 120
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has jobs to do, and has finished none for {{ $value | humanizeDuration }}."
+          description: The host's log and `kiln doctor` say what is in the way.
 
       - alert: KilnSchedulerLate
         expr: max by (job) (kiln_scheduler_lag_seconds) > 60
@@ -101,7 +116,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A job in {{ $labels.tenant }}/{{ $labels.queue }} has waited {{ $value | humanizeDuration }}."
-          description: The queue has no consumer, or too few workers. `kiln doctor` tells which.
+          description: The queue has no consumer, or is behind. `kiln doctor` tells which.
 
       - alert: KilnJobsDying
         expr: |

@@ -159,7 +159,7 @@ func (p *patient) queues(ctx context.Context) error {
 			case q.Paused:
 				p.warn(q.Queue, p.command("queue resume", q.Queue), "Queue %q is paused, and jobs wait: %s.", q.Queue, waiting)
 			case p.consumed[q.Queue]:
-				p.warn(q.Queue, "Check that a host is running. Then raise the queue's concurrency, the tenant's quota or --workers, or add hosts.",
+				p.warn(q.Queue, "Check that a host is running. Then raise the queue's concurrency or the tenant's quota, or add hosts.",
 					"Queue %q is behind: %s.", q.Queue, waiting)
 			case counts.Jobs[driver.Leased] == 0:
 				p.warn(q.Queue, "Deploy a plugin with a [[job]] for the queue, or start the program that dequeues from it.",
