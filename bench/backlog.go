@@ -142,12 +142,8 @@ func (b backlog) drain(f *fixture) (side, error) {
 
 // startHosts returns once each host has the guest loaded.
 func (b backlog) startHosts(f *fixture, store string) (t tenant, err error) {
-	var flags []string
-	if b.keys > 0 { // An atomic job keeps its worker until its commit, so more workers make larger commits.
-		flags = []string{"--workers=256"}
-	}
 	for range max(b.hosts, 1) {
-		h, err := hostOn(f, store, flags...)
+		h, err := hostOn(f, store)
 		if err != nil {
 			return t, err
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kilnhost/kiln/primitives/queue"
-	"github.com/kilnhost/kiln/primitives/wire"
 	"github.com/kilnhost/kiln/tenants"
 )
 
@@ -48,12 +46,11 @@ func (l *latencies) sample(f *fixture, t tenant, url string, count int) error {
 		}
 	}
 	for i, id := range ids {
-		status, err := t.Queue().Wait(f.ctx, queue.WaitRequest{Queue: "clock", ID: id, Timeout: wire.Duration(time.Minute)})
-		started, _ := strconv.ParseInt(string(status.Result), 10, 64)
-		if err != nil || status.State != queue.Succeeded || status.Attempts != 1 {
-			return errors.Join(err, fmt.Errorf("a quiet job ended as %+v", status))
+		started, err := startOf(f, t, "clock", id)
+		if err != nil {
+			return err
 		}
-		l.start = append(l.start, time.Unix(0, started).Sub(sent[i]).Seconds())
+		l.start = append(l.start, started.Sub(sent[i]).Seconds())
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ import (
 const compilerArgument = "compile"
 
 func rows() []row {
-	return slices.Concat(jobRows(), httpRows(), sandboxRows(), densityRows(), dataRows(), []row{blobMemoryRow(), languagesRow()}, fairnessRows())
+	return slices.Concat(jobRows(), httpRows(), sandboxRows(), densityRows(), dataRows(), []row{blobMemoryRow(), languagesRow()}, fairnessRows(),
+		queueRows(), greedyRows())
 }
 
 func main() {

@@ -4,12 +4,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/primitives/sqldb"
 )
 
 func startPostgres(f *fixture) (*testenv.PostgresServer, error) {
@@ -99,4 +101,25 @@ func library(f *fixture, store, tenant string) (*primitives.Tenant, error) {
 	}
 	f.onClose(backend.Close)
 	return backend.Tenant(tenant), nil
+}
+
+// attachDatabase gives a tenant a database and a role of its own on the row's server.
+func attachDatabase(f *fixture, t tenant) error {
+	db, err := newDatabase(f, "")
+	if err != nil {
+		return err
+	}
+	address, err := url.Parse(db.url)
+	if err != nil {
+		return err
+	}
+	role, password := db.name, rand.Text()
+	address.User = url.UserPassword(role, password)
+	err = db.execute(
+		fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", role, password),
+		fmt.Sprintf("ALTER DATABASE %s OWNER TO %s", db.name, role))
+	if err != nil {
+		return err
+	}
+	return t.SQL().Attach(f.ctx, sqldb.AttachRequest{URL: address.String()})
 }

@@ -39,8 +39,11 @@ type amount struct {
 var outcome = map[bool]string{true: "met", false: "MISSED"}
 
 func (a amount) verdict() string {
-	if a.Below == 0 {
+	if a.Below == 0 && a.Above == 0 {
 		return "none"
+	}
+	if a.Below == 0 {
+		return fmt.Sprintf("≥ %g %s: %s", a.Above, a.Unit, outcome[a.Value >= a.Above])
 	}
 	if a.Above > 0 {
 		return fmt.Sprintf("%g to %g: %s", a.Above, a.Below, outcome[a.Value >= a.Above && a.Value <= a.Below])

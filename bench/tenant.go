@@ -28,6 +28,8 @@ queue = "clock"
 [[job]]
 queue = "noop"
 [[job]]
+queue = "sleep"
+[[job]]
 queue = "count"
 atomic = true
 [[stream]]
@@ -60,12 +62,19 @@ type tenant struct {
 	name string
 }
 
-func (h *host) client() (*client.Client, error) {
-	var announced struct{ URL, Token string }
+// announcement is how a host tells the CLI where its API is.
+type announcement struct{ URL, Token string }
+
+func (h *host) announcement() (announced announcement, err error) {
 	text, err := os.ReadFile(filepath.Join(h.folder, ".kiln", "host.json"))
 	if err == nil {
 		err = json.Unmarshal(text, &announced)
 	}
+	return announced, err
+}
+
+func (h *host) client() (*client.Client, error) {
+	announced, err := h.announcement()
 	return client.New(client.Config{URL: announced.URL, Token: announced.Token, HTTPClient: web}), err
 }
 
@@ -82,7 +91,15 @@ func (h *host) emptyTenant(name string, settings ...string) (tenant, error) {
 }
 
 // newTenant is emptyTenant with the guest in ./plugin deployed.
-func (h *host) newTenant(name string, settings ...string) (t tenant, err error) {
+func (h *host) newTenant(name string, settings ...string) (tenant, error) {
+	t, err := h.emptyTenant(name, settings...)
+	if err != nil {
+		return t, err
+	}
+	return t, h.deployGuest(t)
+}
+
+func (h *host) deployGuest(t tenant) (err error) {
 	module := filepath.Join(h.fixture.dir, "app.wasm")
 	build := exec.CommandContext(h.fixture.ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", module, "./plugin")
 	build.Env, build.Stderr = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"), os.Stderr
@@ -90,11 +107,10 @@ func (h *host) newTenant(name string, settings ...string) (t tenant, err error) 
 		err = build.Run()
 	}
 	wasm, readErr := os.ReadFile(module)
-	t, createErr := h.emptyTenant(name, settings...)
-	if err = errors.Join(err, readErr, createErr); err == nil {
+	if err = errors.Join(err, readErr); err == nil {
 		_, err = t.Deploy(h.fixture.ctx, &plugins.Upload{Source: []byte(manifest), Files: map[string][]byte{"app.wasm": wasm}})
 	}
-	return t, err
+	return err
 }
 
 // url is where a tenant's plugin answers on the host.
@@ -113,22 +129,28 @@ var errRefused = errors.New("the request was refused with 429")
 func hello(ctx context.Context, url string) error { return expectText(ctx, url, "hello") }
 
 func expectText(ctx context.Context, url, start string) error {
+	text, err := getText(ctx, url)
+	if err == nil && !strings.HasPrefix(text, start) {
+		err = fmt.Errorf("%s answered: %s", url, text)
+	}
+	return err
+}
+
+func getText(ctx context.Context, url string) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return err
+		return "", err
 	}
 	response, err := web.Do(request)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
 	if response.StatusCode == http.StatusTooManyRequests {
-		return errRefused
-	} else if err == nil && !strings.HasPrefix(string(body), start) {
-		err = fmt.Errorf("%s answered %s: %s", url, response.Status, body)
+		return "", errRefused
 	}
-	return err
+	body, err := io.ReadAll(response.Body)
+	return string(body), err
 }
 
 // keepCalling has so many requests under way until stop is called.

@@ -29,6 +29,12 @@ func init() {
 		job.Result = fmt.Append(nil, time.Now().UnixNano())
 		return nil
 	})
+	kiln.HandleJob("sleep", func(_ context.Context, job *kiln.Job) error {
+		job.Result = fmt.Append(nil, time.Now().UnixNano())
+		length, err := time.ParseDuration(string(job.Payload))
+		time.Sleep(length)
+		return err
+	})
 	kiln.HandleJob("noop", func(context.Context, *kiln.Job) error { return nil })
 	kiln.HandleJob("count", count)
 	kiln.HandleStream("events", func(context.Context, *kiln.Record) error { return nil })
