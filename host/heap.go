@@ -5,41 +5,60 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
-
-	"github.com/kilnhost/kiln/runtime"
 )
 
-// heapInterval is how often Go's memory limit follows the guests' memory.
-const heapInterval = 200 * time.Millisecond
+const (
+	// The heap is looked at every calmInterval, and every tightInterval once it and the guests take half of the budget.
+	calmInterval, tightInterval = 200 * time.Millisecond, 20 * time.Millisecond
+	// leastGarbage is the room that garbage always has. At a limit near what is live, the collector would never rest.
+	leastGarbage = 64 << 20
+	// collectionRest is how many times as long as a forced collection took must pass before the next.
+	collectionRest = 4
+)
 
-// heapLimit returns Go's memory limit. Guests' memory and code lie outside the heap, so the heap has what they leave
-// of the budget, and a little more for the host's own needs. It always has some room for garbage: at a limit near
-// what is live, the collector would never rest.
-func heapLimit(budget, liveHeap int64, stats runtime.Stats) int64 {
-	const leastGarbage = 64 << 20
-	left := budget + budget/8 - stats.InstanceMemory - stats.CodeMemory
-	return max(left, liveHeap+max(liveHeap/8, leastGarbage))
+// heap is Go's memory, in bytes.
+type heap struct {
+	// live is as of the last collection. Held takes in garbage, and free pages that have not been returned.
+	live, held int64
 }
 
-// keepLimitingHeap keeps garbage from taking the process past its memory budget, until ctx ends.
+func readHeap() heap {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"},
+		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	return heap{live: value(0) + value(1), held: value(2) - value(3)}
+}
+
+// keepLimitingHeap keeps garbage from taking the process past its memory budget, until ctx ends. Guests' memory and
+// code lie outside the heap, so the heap has what they leave.
 func (h *Host) keepLimitingHeap(ctx context.Context) {
 	engine := h.meters.Engine
-	current := debug.SetMemoryLimit(-1)
-	defer debug.SetMemoryLimit(current)
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	ticker := time.NewTicker(heapInterval)
-	defer ticker.Stop()
+	limit := debug.SetMemoryLimit(-1)
+	defer debug.SetMemoryLimit(limit)
+	var restUntil time.Time
 	for {
-		metrics.Read(samples)
-		live := int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
+		now, stats := readHeap(), engine.Stats()
+		left := engine.MemoryBudget() - stats.InstanceMemory - stats.CodeMemory
+		wanted := max(left, now.live+max(now.live/8, leastGarbage))
 		// Setting the limit stops the world, so small changes are passed over.
-		wanted := heapLimit(engine.MemoryBudget(), live, engine.Stats())
-		if max(wanted-current, current-wanted) > wanted/32 {
-			debug.SetMemoryLimit(wanted)
-			current = wanted
+		if max(wanted-limit, limit-wanted) > wanted/32 {
+			limit = wanted
+			debug.SetMemoryLimit(limit)
+		}
+		// Go collects only when it allocates. Results that have moved into guests would stay in the heap as well.
+		if began := time.Now(); now.held > left+leastGarbage && began.After(restUntil) {
+			debug.FreeOSMemory()
+			restUntil = time.Now().Add(collectionRest * time.Since(began))
+		}
+		interval := calmInterval
+		if left-now.held < engine.MemoryBudget()/2 {
+			interval = tightInterval
 		}
 		select {
-		case <-ticker.C:
+		case <-time.After(interval):
 		case <-ctx.Done():
 			return
 		}
