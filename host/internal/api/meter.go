@@ -46,7 +46,7 @@ type meteredKey struct{}
 func (a *api) meterRequest(ctx huma.Context, next func(huma.Context)) {
 	c := humaecho.UnwrapV4(ctx)
 	tenant := cmp.Or(ctx.Param("tenant"), caller(ctx.Context()).Tenant)
-	request, opened := a.Calls.Meter(ctx.Context(), tenant)
+	request, opened := a.Calls.MeterForAPI(ctx.Context(), tenant)
 	m := &metered{Meter: opened, coding: a.Coders.Turn(tenant, a.Control.Roster.Get(tenant).Weight, 0)}
 	defer func() {
 		m.coding.Block()

@@ -22,6 +22,11 @@ func (p *Path) Meter(ctx context.Context, tenant string) (context.Context, *quot
 	return p.config.Meters.Open(ctx, p.Account(tenant))
 }
 
+// MeterForAPI is Meter for a request to the API.
+func (p *Path) MeterForAPI(ctx context.Context, tenant string) (context.Context, *quota.Meter) {
+	return p.config.Meters.OpenForAPI(ctx, p.Account(tenant))
+}
+
 // FlushUsage stores the usage of the calls that have ended.
 func (p *Path) FlushUsage(ctx context.Context) error { return p.config.Meters.Book.Flush(ctx) }
 

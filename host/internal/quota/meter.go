@@ -57,6 +57,16 @@ func MemoryFault(err error) error {
 
 // Open returns a meter, which must be closed, and a context that carries it and ends if the work is shed.
 func (m Meters) Open(ctx context.Context, account *Account) (context.Context, *Meter) {
+	return m.open(ctx, account, account.name)
+}
+
+// OpenForAPI is Open for a request to the API. Those have a share of memory apart from their tenant's calls, so that
+// a tenant whose calls fill theirs can still be looked at and put right.
+func (m Meters) OpenForAPI(ctx context.Context, account *Account) (context.Context, *Meter) {
+	return m.open(ctx, account, account.name+"/api")
+}
+
+func (m Meters) open(ctx context.Context, account *Account, memoryOwner string) (context.Context, *Meter) {
 	tenant := account.Tenant()
 	ctx, stop := context.WithCancelCause(ctx)
 	opened := &Meter{
@@ -65,7 +75,7 @@ func (m Meters) Open(ctx context.Context, account *Account) (context.Context, *M
 		ctx:     ctx,
 		stop:    stop,
 	}
-	opened.Memory = m.Engine.OpenAccount(account.name, tenant.Weight, func(error) { opened.Shed(ErrShed) })
+	opened.Memory = m.Engine.OpenAccount(memoryOwner, tenant.Weight, func(error) { opened.Shed(ErrShed) })
 	return meter.With(ctx, opened), opened
 }
 
