@@ -1,8 +1,8 @@
 // Package group lets concurrent writes share a commit.
 //
 // No write waits for a timer: one that finds the committer idle commits at once, and those that arrive
-// meanwhile go together in the next batch. Batches take from each tenant in turn, so one tenant's
-// backlog delays another's write by a batch or so, however long it is.
+// meanwhile go together in the next batch. Batches take from each tenant in turn, and light writes go between
+// heavy ones. So however many tenants have a backlog, another's small write waits for a batch or so.
 package group
 
 import (
@@ -18,6 +18,8 @@ import (
 const (
 	// batchWeight is the weight at which a batch takes no more writes.
 	batchWeight = 1000
+	// lightWeight is the most that a write can weigh and go ahead of other tenants' heavier ones.
+	lightWeight = 64
 	// maxWaiting is how many writes of one tenant may wait for a batch.
 	maxWaiting = 10_000
 	// patience is how long a batch in flight can keep a smaller one from starting beside it.
@@ -51,6 +53,8 @@ type Committer[T any] struct {
 	turns   []string // the keys of waiting, next first
 	// queued is the weight of waiting, and flying that of the batches in flight that are not slow yet.
 	queued, flying int
+	// lightWentFirst says that the last batch passed heavy writes, which the next must not.
+	lightWentFirst bool
 	closed         bool
 }
 
@@ -162,21 +166,54 @@ func (c *Committer[T]) take() (batch []*write[T]) {
 	for !c.ready() && !c.closed {
 		c.arrived.Wait()
 	}
+	if c.lightWentFirst = !c.lightWentFirst && c.lightWaitsBehindHeavy(); c.lightWentFirst {
+		return c.takeLight()
+	}
 	for weight := 0; len(c.turns) > 0 && weight < batchWeight; {
 		tenant := c.turns[0]
 		c.turns = c.turns[1:]
-		writes := c.waiting[tenant]
-		batch = append(batch, writes[0])
-		weight += writes[0].weight
-		c.queued, c.flying = c.queued-writes[0].weight, c.flying+writes[0].weight
-		writes[0] = nil
-		if len(writes) == 1 {
-			delete(c.waiting, tenant)
-			continue
+		w, more := c.takeFrom(tenant)
+		batch = append(batch, w)
+		weight += w.weight
+		if more {
+			c.turns = append(c.turns, tenant)
 		}
-		c.waiting[tenant] = writes[1:]
-		c.turns = append(c.turns, tenant)
 	}
+	return batch
+}
+
+// takeFrom moves a tenant's next write into flight, and reports whether it has more.
+func (c *Committer[T]) takeFrom(tenant string) (w *write[T], more bool) {
+	writes := c.waiting[tenant]
+	w, writes[0] = writes[0], nil
+	c.queued, c.flying = c.queued-w.weight, c.flying+w.weight
+	if more = len(writes) > 1; more {
+		c.waiting[tenant] = writes[1:]
+	} else {
+		delete(c.waiting, tenant)
+	}
+	return w, more
+}
+
+func (c *Committer[T]) isLight(tenant string) bool { return c.waiting[tenant][0].weight <= lightWeight }
+
+func (c *Committer[T]) lightWaitsBehindHeavy() bool {
+	isHeavy := func(tenant string) bool { return !c.isLight(tenant) }
+	return slices.ContainsFunc(c.turns, isHeavy) && slices.ContainsFunc(c.turns, c.isLight)
+}
+
+// takeLight takes the next write of each tenant for which that is light. Nobody's turn changes.
+func (c *Committer[T]) takeLight() (batch []*write[T]) {
+	weight := 0
+	c.turns = slices.DeleteFunc(c.turns, func(tenant string) bool {
+		if weight >= batchWeight || !c.isLight(tenant) {
+			return false
+		}
+		w, more := c.takeFrom(tenant)
+		batch = append(batch, w)
+		weight += w.weight
+		return !more
+	})
 	return batch
 }
 
