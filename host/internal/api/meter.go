@@ -87,7 +87,12 @@ func (m *metered) readJSON(ctx context.Context, c echo.Context) error {
 	}
 	controller := http.NewResponseController(c.Response())
 	_ = controller.SetReadDeadline(time.Now().Add(bodyReadTimeout)) // Every connection of net/http has deadlines.
-	body, err := io.ReadAll(meter.Reader(ctx, io.LimitReader(r.Body, maxBodyBytes+1), readCopies))
+	bounded := io.LimitReader(r.Body, maxBodyBytes+1)
+	counter := &valueCounter{source: bounded}
+	body, err := io.ReadAll(meter.Reader(ctx, counter, readCopies))
+	if errors.Is(err, errTooManyValues) {
+		_, _ = io.Copy(io.Discard, bounded) // A client that is still sending would not hear why.
+	}
 	if _, known := errors.AsType[*fault.Error](err); known {
 		return err
 	} else if err != nil {
@@ -97,12 +102,8 @@ func (m *metered) readJSON(ctx context.Context, c echo.Context) error {
 	if len(body) > maxBodyBytes {
 		return errBodyTooLarge
 	}
-	values := countValues(body)
-	if values > maxValues {
-		return fault.New(fault.Limit, "the request body has more than %d JSON values; send fewer items at once", maxValues)
-	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	cost := int64(decodedCopies*len(body) + bytesPerValue*values)
+	cost := int64(decodedCopies*len(body) + bytesPerValue*counter.values)
 	if err := m.Reserve(ctx, cost); err != nil || cost < decodedCopies*largeJSON {
 		return err
 	}
