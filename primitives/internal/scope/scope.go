@@ -53,6 +53,9 @@ func run[T any](ctx context.Context, s Scope, span trace.Span, operation string,
 		return result, nil
 	}
 	failure := fault.From(err)
+	if ctx.Err() != nil && failure.Code == fault.Internal && errors.Is(err, context.Cause(ctx)) {
+		failure = fault.From(ctx.Err()) // Why the caller's context ended is no fault of the store's.
+	}
 	if span.IsRecording() {
 		span.SetAttributes(semconv.ErrorTypeKey.String(string(failure.Code)))
 		span.SetStatus(codes.Error, "")
