@@ -30,7 +30,7 @@ func OpenReader(ctx context.Context, url string) (s *Store, release func(), err 
 		return nil, nil, err
 	}
 	s = &Store{retention: driver.Retention{}.WithDefaults()}
-	s.shares.each = int(config.MaxConns)
+	s.shares.allow(int(config.MaxConns))
 	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, nil, err
 	}

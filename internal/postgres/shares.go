@@ -7,10 +7,11 @@ import (
 	"github.com/kilnhost/kiln/internal/driver"
 )
 
-// shares lets each tenant have at most a part of the pool's connections. Its other requests wait here,
-// and so never stand in the pool's own line ahead of another tenant's or of a shared commit.
+// shares lets each tenant have one of the pool's connections, and all tenants a bounded number beyond that. Other
+// requests wait here, and so never stand in the pool's own line ahead of a quiet tenant's or of a shared commit.
 type shares struct {
-	each int
+	// extra holds a token for each connection that is not its tenant's first.
+	extra chan struct{}
 
 	// mu guards byTenant, which has only the tenants that hold a connection or wait for one.
 	mu       sync.Mutex
@@ -18,11 +19,14 @@ type shares struct {
 }
 
 type tenantShare struct {
-	// taken holds a token for each connection.
-	taken chan struct{}
+	// first holds a token while the tenant's own connection is taken.
+	first chan struct{}
 	// users counts the requests that hold a connection or wait for one.
 	users int
 }
+
+// allow sets how many connections a tenant may have while no other wants more than one.
+func (s *shares) allow(connections int) { s.extra = make(chan struct{}, max(connections-1, 0)) }
 
 func (s *shares) take(ctx context.Context) (giveBack func(), err error) {
 	tenant := driver.TenantOf(ctx)
@@ -30,16 +34,23 @@ func (s *shares) take(ctx context.Context) (giveBack func(), err error) {
 		return func() {}, nil
 	}
 	share := s.join(tenant)
+	taken := share.first
 	select {
-	case share.taken <- struct{}{}:
-		return func() {
-			<-share.taken
+	case share.first <- struct{}{}:
+	default:
+		select {
+		case share.first <- struct{}{}:
+		case s.extra <- struct{}{}:
+			taken = s.extra
+		case <-ctx.Done():
 			s.leave(tenant, share)
-		}, nil
-	case <-ctx.Done():
-		s.leave(tenant, share)
-		return nil, ctx.Err()
+			return nil, ctx.Err()
+		}
 	}
+	return func() {
+		<-taken
+		s.leave(tenant, share)
+	}, nil
 }
 
 func (s *shares) join(tenant string) *tenantShare {
@@ -50,7 +61,7 @@ func (s *shares) join(tenant string) *tenantShare {
 		s.byTenant = map[string]*tenantShare{}
 	}
 	if share == nil {
-		share = &tenantShare{taken: make(chan struct{}, s.each)}
+		share = &tenantShare{first: make(chan struct{}, 1)}
 		s.byTenant[tenant] = share
 	}
 	share.users++

@@ -106,7 +106,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, fmt.Errorf("open the PostgreSQL store: %w", err)
 	}
 	s := &Store{pool: pool, retention: config.Retention.WithDefaults()}
-	s.shares.each = max(int(poolConfig.MaxConns)/2, 1)
+	s.shares.allow(int(poolConfig.MaxConns) / 2)
 	s.diskFull = diskfull.NewLog(config.Logger, "the PostgreSQL store")
 	s.signals = startSignals(pool, listenConfig, cmp.Or(config.Logger, slog.Default()))
 	s.Listen(driver.WakeChannel, s.cursors.hear, s.cursors.forget)

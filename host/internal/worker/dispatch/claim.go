@@ -31,7 +31,7 @@ type Answer struct {
 
 // sendClaims lets tenants claim, in fair order, for as long as the host has room.
 func (d *Dispatcher) sendClaims() {
-	for d.claimers.Len() > 0 && !d.hostIsFull() {
+	for d.claimers.Len() > 0 && !d.hostIsFull(d.claimers.First()) {
 		t := d.claimers.First()
 		d.claimers.Remove(t)
 		d.claim(t)

@@ -10,6 +10,8 @@ import (
 const (
 	// maxClaims and maxTenantClaims bound the claims in flight, each of which takes one of the store's connections.
 	maxClaims, maxTenantClaims = 8, 2
+	// spareClaims more are for tenants with no job here, since the others' claims may be slow.
+	spareClaims = 4
 
 	// tenantJobsPerCore is how many computing jobs keep a tenant's share of a core busy. More would only
 	// make each slower, and keep them from other hosts.
@@ -44,10 +46,14 @@ func (l Limits) tenantComputeLimit() int { return tenantJobsPerCore * l.Cores }
 
 func (l Limits) hostComputeLimit() int { return hostJobsPerCore * l.Cores }
 
-// hostIsFull reports whether no tenant can claim until a job finishes or waits.
-func (d *Dispatcher) hostIsFull() bool {
+// hostIsFull reports whether the tenant whose turn it is cannot claim until a claim ends, or a job finishes or waits.
+func (d *Dispatcher) hostIsFull(next *tenant) bool {
+	claims := maxClaims
+	if next.admitted == 0 {
+		claims += spareClaims
+	}
 	noWorker := d.limits.Workers > 0 && d.admitted >= d.limits.Workers
-	return noWorker || d.claims >= maxClaims || d.computing >= d.limits.hostComputeLimit()
+	return noWorker || d.claims >= claims || d.computing >= d.limits.hostComputeLimit()
 }
 
 // workersFor is how many more jobs the tenant may have under way within [Limits.Workers].
