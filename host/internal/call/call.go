@@ -77,6 +77,7 @@ func (p *Path) begin(ctx context.Context, version *catalog.Version, origin telem
 	c = &call{id: newID(), began: time.Now(), version: version, path: p, account: p.Account(version.Tenant)}
 	c.tenant = c.account.Tenant()
 	ctx, c.meter = p.config.Meters.Open(ctx, c.account)
+	c.meter.Turn.EstimateAtFirst()
 	origin.Tenant, origin.Plugin, origin.Version, origin.ID = version.Tenant, version.Plugin, version.Number, c.id
 	ctx = c.telemetry.Begin(ctx, p.config.Telemetry, origin)
 	entry := plugins.LogEntry{Plugin: version.Plugin, Version: version.Number, Call: c.id}

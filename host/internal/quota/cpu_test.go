@@ -107,3 +107,19 @@ func TestAQuietTenantGetsACoreAtTheNextTick(t *testing.T) {
 		calls.Wait()
 	})
 }
+
+func TestATurnIsBilledForWhatItComputesAndNotForHoldingACore(t *testing.T) {
+	for _, ticks := range []bool{false, true} {
+		turn := NewCPU(1).Turn("a", 1, 0)
+		turn.EstimateAtFirst()
+		err := turn.Unblock(t.Context())
+		if err == nil && ticks {
+			err = turn.Tick(t.Context())
+		}
+		time.Sleep(200 * time.Millisecond) // As when the machine runs something else.
+		turn.Block()
+		if used := turn.Used(); err != nil || used <= 0 || used > 50*time.Millisecond {
+			t.Errorf("billed %s, %v", used, err)
+		}
+	}
+}

@@ -139,6 +139,7 @@ func (m *Meter) Compute(ctx context.Context, work func(meter.Core) error) error 
 	if err := m.account.checkCPU(); err != nil {
 		return err
 	}
+	m.Turn.measure()
 	if m.Turn.hasCore() {
 		return work(&m.Turn)
 	}

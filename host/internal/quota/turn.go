@@ -23,9 +23,12 @@ type Turn struct {
 	most   time.Duration
 	share  *share
 
-	// since is when the call got the core, and zero while it has none. The stopwatch runs while it has one.
+	// since is when the call got the core, and zero while it has none. The stopwatch runs while it has one,
+	// unless the turn is estimating.
 	since     time.Time
 	stopwatch cputime.Stopwatch
+	// estimating is set from [Turn.EstimateAtFirst] until the stopwatch is first needed.
+	estimating bool
 	// used and held leave out the present hold.
 	used, held time.Duration
 
@@ -36,6 +39,19 @@ type Turn struct {
 // Turn returns a claim that holds no core yet, and may compute for most in all, or without end if that is 0.
 func (c *CPU) Turn(tenant string, weight int, most time.Duration) Turn {
 	return Turn{cpu: c, tenant: tenant, weight: weight, most: most}
+}
+
+// EstimateAtFirst spares a short call the stopwatch's system calls, which cost a tenth as much as the call. Until the
+// first tick, each hold is billed as the time that passes, and as a quantum at most.
+func (t *Turn) EstimateAtFirst() { t.estimating = true }
+
+// measure ends the estimating.
+func (t *Turn) measure() {
+	if t.estimating && t.hasCore() {
+		t.used += min(time.Since(t.since), quantum)
+		t.stopwatch = cputime.Start()
+	}
+	t.estimating = false
 }
 
 // Unbound lets the call compute without end.
@@ -109,6 +125,7 @@ func (t *Turn) Tick(ctx context.Context) error {
 	if !t.hasCore() {
 		return nil
 	}
+	t.measure()
 	held := time.Since(t.since)
 	// The stopwatch costs a system call, and never shows more than the time that has passed.
 	if t.most > 0 && t.used+held > t.most && t.used+t.stopwatch.Elapsed() > t.most {
@@ -129,15 +146,23 @@ func (t *Turn) Tick(ctx context.Context) error {
 
 func (t *Turn) beginHold() {
 	t.since = time.Now()
-	t.stopwatch = cputime.Start()
+	if !t.estimating {
+		t.stopwatch = cputime.Start()
+	}
 }
 
 // endHold returns how long the core was held.
 func (t *Turn) endHold() time.Duration {
-	t.used += t.stopwatch.Stop()
 	held := time.Since(t.since)
 	t.since = time.Time{}
 	t.held += held
+	if t.estimating {
+		t.used += min(held, quantum)
+	} else {
+		t.used += t.stopwatch.Stop()
+	}
+	// The next hold is measured if this one was long.
+	t.estimating = t.estimating && held < quantum
 	return held
 }
 
