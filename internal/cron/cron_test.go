@@ -36,6 +36,17 @@ func TestOccurrences(t *testing.T) {
 		{"Sunday ends a range", "0 0 * * SAT-Sun", "", "2025-01-01T00:00:00Z", "2025-01-04T00:00:00Z 2025-01-05T00:00:00Z 2025-01-11T00:00:00Z"},
 		{"either day", "0 0 13 * fri", "", "2025-01-09T00:00:00Z", "2025-01-10T00:00:00Z 2025-01-13T00:00:00Z"},
 		{"seconds and steps", " 10/25\t1-5/4 * * * ?\r\n", "", "2025-01-01T00:01:10.5Z", "2025-01-01T00:01:35Z 2025-01-01T00:05:10Z"},
+		{"the last day", "0 0 L * *", "", "2024-01-31T12:00:00Z", "2024-02-29T00:00:00Z 2024-03-31T00:00:00Z 2024-04-30T00:00:00Z"},
+		{"days before the last, in a list", "0 0 1,L-2 * *", "", "2025-02-02T00:00:00Z", "2025-02-26T00:00:00Z 2025-03-01T00:00:00Z"},
+		{"the nearest workday", "0 0 15W * *", "", "2025-03-01T00:00:00Z", "2025-03-14T00:00:00Z 2025-04-15T00:00:00Z 2025-05-15T00:00:00Z 2025-06-16T00:00:00Z"},
+		{"which stays in its month", "0 0 1W,LW * *", "", "2025-02-27T00:00:00Z", "2025-02-28T00:00:00Z 2025-03-03T00:00:00Z"},
+		{"also at its end", "0 0 31W * *", "", "2025-08-01T00:00:00Z", "2025-08-29T00:00:00Z 2025-10-31T00:00:00Z"},
+		{"the third Friday", "0 0 * * 5#3", "", "2025-01-01T00:00:00Z", "2025-01-17T00:00:00Z 2025-02-21T00:00:00Z"},
+		{"the last Friday", "0 0 * * 5L", "", "2025-01-01T00:00:00Z", "2025-01-31T00:00:00Z 2025-02-28T00:00:00Z 2025-03-28T00:00:00Z"},
+		{"a rare day", "0 0 * feb fri#5", la, "2009-01-01T00:00:00Z", "2036-02-29T08:00:00Z"},
+		{"EventBridge's form", "0 9 * * ? *", "", "2025-01-01T00:00:00Z", "2025-01-01T09:00:00Z 2025-01-02T09:00:00Z"},
+		{"whose Monday is 2", "cron(0 9 ? * 2-3 *)", "", "2025-01-01T00:00:00Z", "2025-01-06T09:00:00Z 2025-01-07T09:00:00Z 2025-01-13T09:00:00Z"},
+		{"and whose Friday is 6", "0 9 ? * 6L,SUN#1 *", "", "2025-01-01T00:00:00Z", "2025-01-05T09:00:00Z 2025-01-31T09:00:00Z"},
 		{"an interval", "@every 1h30m", la, "2025-03-09T09:17:00Z", "2025-03-09T10:47:00Z 2025-03-09T12:17:00Z"},
 		{"the end of time", "@yearly", "", "9998-06-01T00:00:00Z", "9999-01-01T00:00:00Z 0001-01-01T00:00:00Z"},
 	} {
@@ -56,8 +67,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "0 fields", "* * * *": "4 fields", "0 0 30 2 *": "never matches", "0 0 31 4,6 *": "never matches",
 		"60 * * * *": `minute is "60"; use 0 to 59`, "* * * * 8": "sun to sat", "* * 0 * *": "1 to 31", "1,,2 * * * *": `minute is ""`,
-		"*/0 * * * *": "step", "*/90 * * * *": "@every", "* 22-2 * * *": "backwards", "* * L * *": "day of the month", "* 1-sun * * *": "hour",
+		"*/0 * * * *": "step", "*/90 * * * *": "@every", "* 22-2 * * *": "backwards", "* * W * *": "day of the month", "* 1-sun * * *": "hour",
 		"@reboot": "shorthands", "@every": "whole seconds", "@every 1500ms": "whole seconds", "@every -1h": "whole seconds",
+		"* * * * L": "friL", "* * * * 5#6": "fri#5", "* * L-31 * *": "L-30", "0 9 * * ? 2030": "EventBridge", "rate(5 minutes)": "@every",
 		"TZ=UTC": "zone", strings.Repeat("1,", 600): "limit is 1024",
 	} {
 		if _, err := Parse(text, ""); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,12 +1,13 @@
 package cron
 
 import (
+	"slices"
 	"sort"
 	"time"
 )
 
-// horizon is how many years are searched. Leap days can be eight years apart.
-const horizon = 9
+// horizon is how many years are searched. Februaries with five Fridays can be 40 years apart.
+const horizon = 41
 
 // lastYear is the last that RFC 3339 can write.
 const lastYear = 9999
@@ -91,7 +92,7 @@ func (e *Expression) nextOnClock(t time.Time) time.Time {
 		switch year, month, day := t.Date(); {
 		case !e.month.has(int(month)):
 			t = time.Date(year, month+1, 1, 0, 0, 0, 0, time.UTC)
-		case !e.onDay(day, t.Weekday()):
+		case !e.onDay(t):
 			t = time.Date(year, month, day+1, 0, 0, 0, 0, time.UTC)
 		case !e.hour.has(t.Hour()):
 			t = t.Truncate(time.Hour).Add(time.Hour)
@@ -106,9 +107,12 @@ func (e *Expression) nextOnClock(t time.Time) time.Time {
 	return time.Time{}
 }
 
-func (e *Expression) onDay(day int, weekday time.Weekday) bool {
+func (e *Expression) onDay(date time.Time) bool {
+	matches := func(rule dayRule) bool { return rule(date) }
+	day := e.day.has(date.Day()) || slices.ContainsFunc(e.dayRules, matches)
+	weekday := e.weekday.has(int(date.Weekday())) || slices.ContainsFunc(e.weekdayRules, matches)
 	if e.eitherDay {
-		return e.day.has(day) || e.weekday.has(int(weekday))
+		return day || weekday
 	}
-	return e.day.has(day) && e.weekday.has(int(weekday))
+	return day && weekday
 }

@@ -25,6 +25,8 @@ type Expression struct {
 	every time.Duration
 
 	second, minute, hour, day, month, weekday set
+	// dayRules and weekdayRules match days beside those in day and weekday.
+	dayRules, weekdayRules []dayRule
 	// eitherDay says that both day fields are restricted, so that one of them is enough.
 	eitherDay bool
 	// fixed says that neither the minute nor the hour starts with a star. Such a time of day comes
@@ -54,13 +56,19 @@ var fields = [...]field{
 	{"day of the week", 0, 7, strings.Fields("sun mon tue wed thu fri sat")},
 }
 
+// Places in fields.
+const dayField, weekdayField = 3, 5
+
+// eventBridgeWeekday counts Sunday as 1.
+var eventBridgeWeekday = field{"day of the week", 1, 7, fields[weekdayField].names}
+
 var shorthands = map[string]string{
 	"@yearly": "0 0 1 1 *", "@annually": "0 0 1 1 *", "@monthly": "0 0 1 * *", "@weekly": "0 0 * * 0",
 	"@daily": "0 0 * * *", "@midnight": "0 0 * * *", "@hourly": "0 * * * *",
 }
 
-// Parse reads an expression of five fields, or six with seconds first, or a shorthand. The empty zone
-// is UTC. It refuses an expression that matches no date.
+// Parse reads an expression of five fields, or six with seconds first, or EventBridge's six, or a shorthand. The empty
+// zone is UTC. It refuses an expression that matches no date.
 func Parse(text, zone string) (*Expression, error) {
 	if len(text) > maxBytes {
 		return nil, fault.New(fault.Limit, "cron is %d bytes; the limit is %d", len(text), maxBytes)
@@ -88,28 +96,44 @@ func (e *Expression) parse(words []string) (err error) {
 		return nil
 	case shorthands[text] != "":
 		words = strings.Fields(shorthands[text])
+	case strings.HasPrefix(text, "cron(") && strings.HasSuffix(text, ")"):
+		words = strings.Fields(text[len("cron(") : len(text)-1])
+	case strings.HasPrefix(text, "rate("):
+		return invalid("write a rate as in \"@every 5m\"")
 	case strings.HasPrefix(text, "@"):
 		return invalid("the shorthands are @yearly, @monthly, @weekly, @daily, @hourly and @every")
 	case strings.Contains(text, "tz="):
 		return invalid("give the time zone as zone, apart from the expression")
 	}
-	if len(words) == len(fields)-1 {
+	weekday := fields[weekdayField]
+	switch {
+	case isEventBridge(words):
+		if year := words[5]; year != "*" {
+			return invalid("it has EventBridge's form, with the year %.20q; use * there, and at for a one-off", year)
+		}
+		words, weekday = slices.Insert(words[:5], 0, "0"), eventBridgeWeekday
+	case len(words) == len(fields)-1:
 		words = slices.Insert(words, 0, "0")
-	}
-	if len(words) != len(fields) {
+	case len(words) != len(fields):
 		return invalid("it has %d fields; write minute, hour, day of the month, month and day of the week, with seconds before them if you need those", len(words))
 	}
-	for i, values := range []*set{&e.second, &e.minute, &e.hour, &e.day, &e.month, &e.weekday} {
-		for item := range strings.SplitSeq(words[i], ",") {
-			more, err := fields[i].parse(item)
-			if err != nil {
-				return err
-			}
-			*values |= more
+	for i, values := range []*set{0: &e.second, 1: &e.minute, 2: &e.hour, 4: &e.month} {
+		if values == nil {
+			continue
+		}
+		if *values, _, err = fields[i].parseList(words[i], nil); err != nil {
+			return err
 		}
 	}
+	if e.day, e.dayRules, err = fields[dayField].parseList(words[dayField], fields[dayField].monthDayRule); err != nil {
+		return err
+	}
+	if e.weekday, e.weekdayRules, err = weekday.parseList(words[weekdayField], weekday.weekdayRule); err != nil {
+		return err
+	}
+	e.weekday >>= weekday.low
 	e.weekday |= e.weekday >> 7 // 7 is Sunday too.
-	e.eitherDay = !isAny(words[3]) && !isAny(words[5])
+	e.eitherDay = !isAny(words[dayField]) && !isAny(words[weekdayField])
 	e.fixed = !isAny(words[1][:1]) && !isAny(words[2][:1])
 	if e.nextOnClock(time.Unix(0, 0).UTC()).IsZero() {
 		return invalid("it never matches, because none of its months has such a day")
@@ -118,6 +142,34 @@ func (e *Expression) parse(words []string) (err error) {
 }
 
 func isAny(text string) bool { return text == "*" || text == "?" }
+
+// isEventBridge recognises minute, hour, day of the month, month, day of the week and year. One of its days is always "?",
+// which in the form with seconds would be the hour or the month.
+func isEventBridge(words []string) bool {
+	return len(words) == 6 && (words[2] == "?" || words[4] == "?")
+}
+
+// parseList reads a field. Rule, which may be nil, reads the items that are no plain values.
+func (f field) parseList(text string, rule func(item string) (dayRule, error)) (values set, rules []dayRule, err error) {
+	for item := range strings.SplitSeq(text, ",") {
+		if rule != nil {
+			found, err := rule(item)
+			if err != nil {
+				return 0, nil, err
+			}
+			if found != nil {
+				rules = append(rules, found)
+				continue
+			}
+		}
+		more, err := f.parse(item)
+		if err != nil {
+			return 0, nil, err
+		}
+		values |= more
+	}
+	return values, rules, nil
+}
 
 // parse reads one item of a list: a star, a value or a range, with an optional step.
 func (f field) parse(item string) (values set, err error) {
@@ -135,7 +187,7 @@ func (f field) parse(item string) (values set, err error) {
 			return 0, err
 		}
 		switch {
-		case ranged && to == "sun" && first > 0 && slices.Contains(f.names, to):
+		case ranged && to == "sun" && f.low == 0 && first > 0 && slices.Contains(f.names, to):
 			// Sunday ends "fri-sun" as 7.
 		case ranged:
 			if last, err = f.value(to); err != nil {
