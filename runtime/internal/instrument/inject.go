@@ -36,7 +36,7 @@ func (j *injector) global(offset uint32) uint32 { return uint32(len(j.module.glo
 // refuel is the injected function that fills the counter and calls the host.
 func (m *Module) refuel() uint32 { return uint32(len(m.functions)) + 1 }
 
-// scratch is the injected local.
+// scratch is the first injected local.
 func (j *injector) scratch() uint32 { return uint32(j.body.locals) }
 
 // function returns the body that was last decoded, instrumented. The next call overwrites it.
@@ -45,8 +45,9 @@ func (j *injector) function() []byte {
 	j.hoister.hoist(b)
 	j.bounder.share(b)
 	j.plan.make(b)
-	j.out = append(appendU32(j.out[:0], b.declarations.count+1), b.declarations.bytes...)
-	j.out = append(j.out, 1, typeI32)
+	injected := b.injectedLocals()
+	j.out = append(appendU32(j.out[:0], b.declarations.count+injected.count), b.declarations.bytes...)
+	j.out = append(j.out, injected.bytes...)
 	j.charge(j.plan.entry)
 
 	j.open = append(j.open[:0], label{})
@@ -72,6 +73,8 @@ func (j *injector) function() []byte {
 			}
 		case opRefFunc:
 			j.op(opGlobalGet, j.reference(in.arg))
+		case opI32RemS, opI32RemU, opI64RemS, opI64RemU:
+			j.remainder(remainders[in.op])
 		case opMemoryGrow:
 			j.out = append(j.out, code...)
 			j.noteRefusal()

@@ -10,7 +10,7 @@ package instrument
 import "strconv"
 
 // Version is part of every cache key. Raise it whenever the same input gives different output.
-const Version = 4
+const Version = 5
 
 // Names that the rewritten module imports and exports.
 const (

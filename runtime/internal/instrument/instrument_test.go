@@ -197,11 +197,12 @@ func TestVersionChangesWithTheOutput(t *testing.T) {
 		"\x03\x40\x20\x00\x0d\x00\x0b" + // a tight loop
 		"\x41\x00\x41\x00\x41\x01\x40\x00\xfc\x0b\x00" + // memory.grow and memory.fill
 		"\x20\x00\x20\x00\x28\x02\x08\x36\x02\x00" + // accesses that share a check
+		"\x20\x00\x20\x00\x6f\x1a" + // a remainder
 		"\x41\x00\xd2\x00\x26\x00"))) // ref.func and table.set
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "version 4: f811eac5"
+	const want = "version 5: eedc102b"
 	if got := fmt.Sprintf("version %d: %08x", instrument.Version, crc32.ChecksumIEEE(result.Wasm)); got != want {
 		t.Errorf("got %q, want %q; raise Version, then update this test", got, want)
 	}

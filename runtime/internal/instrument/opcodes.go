@@ -39,12 +39,23 @@ const (
 	opI32Eqz        = 0x45
 	opI32Eq         = 0x46
 	opI32LtS        = 0x48
+	opI64Eq         = 0x51
 	opI32Add        = 0x6a
 	opI32Sub        = 0x6b
+	opI32Mul        = 0x6c
+	opI32DivS       = 0x6d
+	opI32DivU       = 0x6e
+	opI32RemS       = 0x6f
+	opI32RemU       = 0x70
 	opI32Or         = 0x72
 	opI32ShrU       = 0x76
 	opI64Add        = 0x7c
 	opI64Sub        = 0x7d
+	opI64Mul        = 0x7e
+	opI64DivS       = 0x7f
+	opI64DivU       = 0x80
+	opI64RemS       = 0x81
+	opI64RemU       = 0x82
 	opI32WrapI64    = 0xa7
 	opI64ExtendI32S = 0xac
 	opI64ExtendI32U = 0xad
@@ -96,7 +107,7 @@ func operands(op byte) (n int, pure bool) {
 	case op == opSelect:
 		return 3, true
 	case !within(opFirstNumeric, opLastNumeric),
-		within(0x6d, 0x70), within(0x7f, 0x82), // division and remainder
+		within(opI32DivS, opI32RemU), within(opI64DivS, opI64RemU),
 		within(0xa8, 0xab), within(0xae, 0xb1): // floats to integers
 		return 0, false
 	case op == opI32Eqz, op == 0x50, // i64.eqz

@@ -115,6 +115,7 @@ func (r *reader) name() string {
 // Value types.
 const (
 	typeI32       = 0x7f
+	typeI64       = 0x7e
 	typeF64       = 0x7c
 	typeV128      = 0x7b
 	typeFuncref   = 0x70

@@ -36,13 +36,15 @@ func appendSection(out []byte, id byte, v vector) []byte {
 func (m *Module) Rewrite() (*Result, error) {
 	j := &injector{module: m, body: body{module: m}, referenceOf: map[uint32]uint32{}}
 	var code, traps vector
-	var locals int64
+	var locals, remainders int64
 	for i, source := range m.bodies {
 		index := len(m.Imports) + i
 		r := &reader{rest: source}
 		j.body.decode(r, m.types[m.functions[index]])
 		locals += int64(j.body.locals)
 		r.atMost(locals, maxAllLocals, "or more locals in all its functions")
+		remainders += j.body.countRemainders()
+		r.atMost(remainders, maxRemainders, "or more remainder instructions")
 		if r.err != nil {
 			return nil, fmt.Errorf("in function %d: %w", index, r.err)
 		}
