@@ -96,7 +96,11 @@ func TestBadManifestIsRefusedWithCauseAndFix(t *testing.T) {
 		whole + "[[http]]\npath = \"/\"":        "listed twice",
 		head + "# caf\xe9":                      "save it as UTF-8",
 		"n\x00a\x00m\x00e\x00=\x00":             "save it as UTF-8",
-		head + "build = “go build”":             "line 3",
+		head + "build = “go build”":             "line 3: it has the character U+201C (left double quotation mark)",
+		head + "build\u00a0= \"x\"":             "line 3: it has the character U+00A0 (no-break space)",
+		head + "build =\u00a0\"x\"":             "U+00A0",
+		head + "\u00a0\u00a0build = \"x\"":      "U+00A0",
+		head + "build = \"x\"\u00a0":            "U+00A0",
 	} {
 		_, err := plugins.ParseManifest([]byte(text))
 		if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/kilnhost/kiln/internal/tomltext"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
@@ -30,7 +31,7 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	}
 	var m Manifest
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&m); err != nil {
-		return nil, describeDecodeError(err)
+		return nil, describeDecodeError(err, text)
 	}
 	m.Limits.Memory = cmp.Or(m.Limits.Memory, DefaultMemory)
 	m.Limits.Timeout = cmp.Or(m.Limits.Timeout, wire.Duration(DefaultTimeout))
@@ -52,7 +53,7 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	return &m, nil
 }
 
-func describeDecodeError(err error) error {
+func describeDecodeError(err error, text []byte) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := strict.Errors[0]
 		line, _ := first.Position()
@@ -65,7 +66,7 @@ func describeDecodeError(err error) error {
 			return fault.New(fault.Invalid, "%s line %d: %s must be %s",
 				ManifestName, line, strings.Join(decode.Key(), "."), shapeOf(field, decode.Key()))
 		}
-		return fault.New(fault.Invalid, "%s line %d: %s", ManifestName, line, strings.TrimPrefix(decode.Error(), "toml: "))
+		return fault.New(fault.Invalid, "%s line %d: %s", ManifestName, line, tomltext.Explain(decode, text))
 	}
 	return fault.New(fault.Invalid, "%s: %s", ManifestName, strings.TrimPrefix(err.Error(), "toml: "))
 }

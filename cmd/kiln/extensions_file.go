@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,10 +12,9 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/kilnhost/kiln/host"
+	"github.com/kilnhost/kiln/internal/tomltext"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
@@ -28,22 +28,24 @@ type listedExtension struct {
 	Timeout wire.Duration     `toml:"timeout"`
 }
 
+// maxExtensionsBytes bounds the file that lists extensions.
+const maxExtensionsBytes = 1 << 20
+
 func readExtensions(file string) (extensions []host.Extension, err error) {
 	if file == "" {
 		return nil, nil
 	}
-	source, err := os.Open(file)
+	source, err := readText(file, maxExtensionsBytes)
 	if err != nil {
 		return nil, err
 	}
-	defer source.Close()
 	var tables map[string]listedExtension
-	err = toml.NewDecoder(transform.NewReader(source, unicode.BOMOverride(transform.Nop))).DisallowUnknownFields().Decode(&tables)
+	err = toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(&tables)
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		return nil, fmt.Errorf("%s: unknown key %q; an extension has path, sha256, args, env, pass_env and timeout", file, strings.Join(strict.Errors[0].Key(), "."))
 	} else if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
-		return nil, fmt.Errorf("%s line %d: %w", file, line, err)
+		return nil, fmt.Errorf("%s line %d: %s", file, line, tomltext.Explain(malformed, source))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
