@@ -38,21 +38,6 @@ type postgres struct {
 	inTransaction bool
 }
 
-func parseURL(url string) (*pgconn.Config, error) {
-	// The error stays out of the message, because a mistyped URL still holds its password.
-	malformed := fault.New(fault.Invalid, "the URL must be postgres://USER:PASSWORD@HOST/DATABASE, with special characters percent-encoded")
-	if scheme, _, _ := strings.Cut(url, "://"); scheme != "postgres" && scheme != "postgresql" {
-		return nil, malformed
-	}
-	config, err := pgconn.ParseConfig(url)
-	if err != nil {
-		return nil, malformed
-	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
-	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "kiln tenant")
-	return config, nil
-}
-
 func dialPostgres(ctx context.Context, url string, bounds driver.DatabaseBounds) (driver.DatabaseConn, error) {
 	config, err := parseURL(url)
 	if err != nil {
