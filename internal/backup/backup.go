@@ -27,14 +27,18 @@ const (
 type Writer struct {
 	out  *tar.Writer
 	sums bytes.Buffer
+	// began is the time of every file.
+	began time.Time
 }
 
-// NewWriter begins a backup, whose first file must be [Store].
-func NewWriter(to io.Writer) *Writer { return &Writer{out: tar.NewWriter(to)} }
+// NewWriter begins a backup, whose first file must be [Store], copied after this call.
+func NewWriter(to io.Writer) *Writer {
+	return &Writer{out: tar.NewWriter(to), began: time.Now().Truncate(time.Second)}
+}
 
 // Add writes a file.
 func (w *Writer) Add(name string, size int64, content io.Reader) error {
-	if err := w.out.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: time.Now()}); err != nil {
+	if err := w.out.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: w.began}); err != nil {
 		return err
 	}
 	digest := sha256.New()
@@ -54,6 +58,10 @@ func (w *Writer) Close() error {
 // Read passes each database to keep, which reads it to its end or not at all. None of them may be used
 // unless Read then returns nil.
 func Read(from io.Reader, keep func(name string, content io.Reader) error) error {
+	return read(from, func(header *tar.Header, content io.Reader) error { return keep(header.Name, content) })
+}
+
+func read(from io.Reader, keep func(*tar.Header, io.Reader) error) error {
 	in := tar.NewReader(from)
 	var seen bytes.Buffer
 	for {
@@ -76,7 +84,7 @@ func Read(from io.Reader, keep func(name string, content io.Reader) error) error
 		}
 		digest := sha256.New()
 		content := io.TeeReader(in, digest)
-		if err = keep(header.Name, content); err == nil {
+		if err = keep(header, content); err == nil {
 			_, err = io.Copy(io.Discard, content)
 		}
 		if err != nil {

@@ -1,11 +1,14 @@
 package backup
 
 import (
+	"archive/tar"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/kilnhost/kiln/primitives/fault"
 )
@@ -31,12 +34,16 @@ func Restore(from io.Reader, path, folder string) error {
 		defer os.RemoveAll(draft)
 		drafts[place] = draft
 	}
-	err := Read(from, func(name string, content io.Reader) error {
-		draft := drafts[folder]
-		if name == Store {
-			draft = drafts[path]
+	var began time.Time
+	var databases []string
+	err := read(from, func(header *tar.Header, content io.Reader) error {
+		name := filepath.Join(drafts[folder], filepath.Base(header.Name))
+		if header.Name == Store {
+			name, began = filepath.Join(drafts[path], Store), header.ModTime
+		} else {
+			databases = append(databases, name)
 		}
-		file, err := os.OpenFile(filepath.Join(draft, filepath.Base(name)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			return err
 		}
@@ -45,6 +52,11 @@ func Restore(from io.Reader, path, folder string) error {
 	})
 	if err != nil {
 		return err
+	}
+	for _, name := range databases {
+		if err := reopenOutbox(name, began); err != nil {
+			return fmt.Errorf("prepare the outbox of %s: %w", filepath.Base(name), err)
+		}
 	}
 	if err := os.Rename(drafts[folder], folder); err != nil {
 		return err

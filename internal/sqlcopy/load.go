@@ -66,7 +66,7 @@ func Load(ctx context.Context, in *archive.Reader, source *archive.Database, tar
 	if err := target.Conn.Begin(ctx, driver.TxOptions{}); err != nil {
 		return err
 	}
-	for _, step := range []func() error{l.begin, l.migrate, l.clear, func() error { return l.makeObjects(true) }, l.tables, l.restore, l.checkKeys, l.record} {
+	for _, step := range []func() error{l.begin, l.migrate, l.clear, func() error { return l.makeObjects(true) }, l.tables, l.reopenOutbox, l.restore, l.checkKeys, l.record} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -106,6 +106,18 @@ func (l *loader) attempt(scripts ...string) (refusal, err error) {
 		_, err = l.conn.Execute(l.ctx, `RELEASE kiln_attempt`, nil)
 	}
 	return refusal, err
+}
+
+// reopenOutbox makes the outbox's rows pending again that were relayed after the store's snapshot, since the archive lacks
+// their jobs. Relaying a row twice is safe. A database with no outbox refuses the statement.
+func (l *loader) reopenOutbox() error {
+	since := "'" + l.in.Tenant.ExportedAt.UTC().Format(time.RFC3339Nano) + "'"
+	late := "settled_at >= " + since
+	if l.dialect == driver.SQLite {
+		late = "julianday(settled_at) >= julianday(" + since + ")"
+	}
+	_, err := l.attempt(`UPDATE kiln_outbox SET state = 'pending', settled_at = NULL WHERE state = 'done' AND ` + late)
+	return err
 }
 
 func (l *loader) begin() error {

@@ -18,6 +18,8 @@ import (
 
 type exporter struct {
 	*Host
+	// began is before either snapshot.
+	began   time.Time
 	ctx     context.Context
 	tenant  string
 	without []tenants.Part
@@ -42,6 +44,7 @@ func (e *exporter) run() error {
 	if conn != nil {
 		defer conn.Close()
 	}
+	e.began = time.Now().UTC()
 	err = e.store().Snapshot(e.ctx, func(rows control.Snapshot) (err error) {
 		if e.rows = rows; conn != nil { // The two snapshots begin as close together as they can.
 			if e.database, err = sqlcopy.Describe(e.ctx, conn, dialect); err != nil {
@@ -104,7 +107,7 @@ func (e *exporter) header() error {
 	} else if len(found) == 0 {
 		return fault.New(fault.NotFound, "there is no tenant %q", e.tenant)
 	}
-	if err := e.out.Write(&archive.Tenant{Name: e.tenant, ExportedAt: time.Now().UTC(), Kiln: e.Version, HasDatabase: e.hasDatabase()}); err != nil {
+	if err := e.out.Write(&archive.Tenant{Name: e.tenant, ExportedAt: e.began, Kiln: e.Version, HasDatabase: e.hasDatabase()}); err != nil {
 		return err
 	}
 	for _, part := range e.without {
