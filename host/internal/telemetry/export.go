@@ -30,18 +30,15 @@ const pointsPerExport, entriesPerExport = 1500, 128
 // openExports picks each signal's exporter. The SDK reads every other variable itself.
 func (t *Telemetry) openExports(ctx context.Context) error {
 	process, err := t.describe(ctx)
-	if err != nil {
-		return fmt.Errorf("read OTEL_RESOURCE_ATTRIBUTES: %w", err)
+	if err != nil { // The resource has what could be read.
+		t.config.Logger.Warn("ignoring a part of OTEL_RESOURCE_ATTRIBUTES", "error", err)
 	}
 	// Metrics come last, because their reader begins at once to report on the others.
 	for _, signal := range []struct {
 		name string
 		open func(context.Context, *export, *resource.Resource) error
 	}{{"traces", t.exportTraces}, {"logs", t.exportLogs}, {"metrics", t.exportMetrics}} {
-		protocol, err := protocolOf(strings.ToUpper(signal.name))
-		if err != nil {
-			return err
-		}
+		protocol := t.protocolOf(strings.ToUpper(signal.name))
 		if protocol == "" {
 			continue
 		}
@@ -54,21 +51,35 @@ func (t *Telemetry) openExports(ctx context.Context) error {
 	return nil
 }
 
-// protocolOf returns nothing for a signal that has neither an exporter nor an endpoint.
-func protocolOf(signal string) (string, error) {
-	otlp := func(setting string) string {
-		return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_"+signal+"_"+setting), os.Getenv("OTEL_EXPORTER_OTLP_"+setting))
+// protocolOf returns nothing for a signal that is not to be exported. A value that Kiln does not know gets a warning and
+// is ignored, as OpenTelemetry specifies.
+func (t *Telemetry) protocolOf(signal string) string {
+	if strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
+		return ""
 	}
-	exporter, protocol := strings.ToLower(os.Getenv("OTEL_"+signal+"_EXPORTER")), strings.ToLower(cmp.Or(otlp("PROTOCOL"), "http/protobuf"))
-	switch {
-	case strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"), exporter == "none", exporter == "" && otlp("ENDPOINT") == "":
-		return "", nil
-	case exporter != "" && exporter != "otlp":
-		return "", fmt.Errorf("OTEL_%s_EXPORTER is %q; use otlp or none", signal, exporter)
-	case protocol != "grpc" && protocol != "http/protobuf":
-		return "", fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL or OTEL_EXPORTER_OTLP_%s_PROTOCOL is %q; use http/protobuf or grpc", signal, protocol)
+	exporters := t.knownValues("OTEL_"+signal+"_EXPORTER", "otlp", "none")
+	hasEndpoint := cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_"+signal+"_ENDPOINT"), os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT")) != ""
+	if !slices.Contains(exporters, "otlp") && (len(exporters) > 0 || !hasEndpoint) {
+		return ""
 	}
-	return protocol, nil
+	for _, name := range []string{"OTEL_EXPORTER_OTLP_" + signal + "_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL"} {
+		if protocols := t.knownValues(name, "http/protobuf", "grpc"); len(protocols) > 0 {
+			return protocols[0]
+		}
+	}
+	return "http/protobuf"
+}
+
+// knownValues returns those in a variable's list that are among the known ones, and warns of the rest.
+func (t *Telemetry) knownValues(variable string, known ...string) (found []string) {
+	for value := range strings.SplitSeq(strings.ToLower(os.Getenv(variable)), ",") {
+		if value = strings.TrimSpace(value); slices.Contains(known, value) {
+			found = append(found, value)
+		} else if value != "" {
+			t.config.Logger.Warn("ignoring a value that Kiln does not know", "variable", variable, "value", value, "known", known)
+		}
+	}
+	return found
 }
 
 func (t *Telemetry) exportTraces(ctx context.Context, e *export, process *resource.Resource) (err error) {

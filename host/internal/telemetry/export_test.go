@@ -19,7 +19,6 @@ import (
 
 	"github.com/kilnhost/kiln/host"
 	. "github.com/kilnhost/kiln/internal/hosttest"
-	"github.com/kilnhost/kiln/primitives"
 	"github.com/kilnhost/kiln/primitives/queue"
 )
 
@@ -284,24 +283,16 @@ func TestWhatTheEnvironmentTurnsOn(t *testing.T) {
 		endpoint:                              3,
 		endpoint + " OTEL_LOGS_EXPORTER=none": 2,
 		endpoint + " OTEL_SDK_DISABLED=true":  0,
+
+		"OTEL_TRACES_EXPORTER=zipkin":                         0,
+		endpoint + " OTEL_TRACES_EXPORTER=console,otlp":       3,
+		endpoint + " OTEL_EXPORTER_OTLP_LOGS_PROTOCOL=pigeon": 3,
+		endpoint + " OTEL_RESOURCE_ATTRIBUTES=novalue":        3,
 	} {
 		t.Run("", func(t *testing.T) {
 			setenv(t, variables)
 			if got := scrape(t, Start(t, host.Config{}), "")["kiln_export_failures_total"].GetMetric(); len(got) != want {
 				t.Errorf("with %s the exports are %v", variables, got)
-			}
-		})
-	}
-	for variables, want := range map[string]string{
-		"OTEL_TRACES_EXPORTER=zipkin":                         `OTEL_TRACES_EXPORTER is "zipkin"; use otlp or none`,
-		endpoint + " OTEL_EXPORTER_OTLP_LOGS_PROTOCOL=pigeon": `OTEL_EXPORTER_OTLP_LOGS_PROTOCOL is "pigeon"`,
-		endpoint + " OTEL_RESOURCE_ATTRIBUTES=novalue":        "OTEL_RESOURCE_ATTRIBUTES",
-	} {
-		t.Run("", func(t *testing.T) {
-			setenv(t, variables)
-			_, err := host.New(t.Context(), host.Config{Token: Token, Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", Backend: primitives.Config{Store: "memory:"}})
-			if err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("with %s, got %v", variables, err)
 			}
 		})
 	}
