@@ -12,13 +12,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/kilnhost/kiln/primitives/capability"
 	"github.com/kilnhost/kiln/primitives/fault"
@@ -111,17 +114,21 @@ func (c *Client) call(ctx context.Context, method, path, contentType string, bod
 
 // send returns a successful response, or the error that the host gave.
 func (c *Client) send(ctx context.Context, method, path string, header http.Header, body io.Reader) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
+	// A request that got no connection, as when TLS fails, has certainly not been sent.
+	var unconnected atomic.Bool
+	trace := &httptrace.ClientTrace{
+		GetConn: func(string) { unconnected.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { unconnected.Store(false) },
+	}
+	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, trace), method, c.url+path, body)
 	if err != nil || (request.URL.Scheme != "http" && request.URL.Scheme != "https") {
 		return nil, fault.Wrap(fault.Invalid, err, "%q is not a host's URL, such as http://127.0.0.1:8081", c.url)
 	}
 	request.Header = header
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	response, err := c.http.Do(request)
-	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
-		return nil, fault.Wrap(fault.Unavailable, err, "no host answers at %s (%v); start one with `kiln serve`", c.url, dial.Err)
-	} else if err != nil {
-		return nil, fault.Wrap(fault.Uncertain, err, "the host did not answer: %v", err)
+	if err != nil {
+		return nil, c.explain(err, unconnected.Load())
 	}
 	if response.StatusCode < 300 {
 		return response, nil
@@ -135,4 +142,21 @@ func (c *Client) send(ctx context.Context, method, path string, header http.Head
 		return nil, fault.New(fault.Uncertain, "a proxy at %s answered %s", c.url, response.Status)
 	}
 	return nil, fault.New(fault.Invalid, "%s answered %s, and not as Kiln's API does; use the host's admin address", c.url, response.Status)
+}
+
+// explain says what is known of a request that got no answer.
+func (c *Client) explain(err error, unsent bool) error {
+	dial, isDial := errors.AsType[*net.OpError](err)
+	untrusted, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case isDial && dial.Op == "dial":
+		return fault.Wrap(fault.Unavailable, err, "no host answers at %s (%v); start one with `kiln serve`", c.url, dial.Err)
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return fault.Wrap(fault.Invalid, err, "%s does not speak TLS, so nothing was sent; use http://, or give the host a certificate", c.url)
+	case isUntrusted:
+		return fault.Wrap(fault.Invalid, err, "the certificate of %s is not trusted, so nothing was sent: %v", c.url, untrusted.Err)
+	case unsent:
+		return fault.Wrap(fault.Unavailable, err, "no connection to %s was made: %v", c.url, err)
+	}
+	return fault.Wrap(fault.Uncertain, err, "the host did not answer: %v", err)
 }

@@ -83,6 +83,10 @@ func TestClientReportsWhatIsKnownOfAFailure(t *testing.T) {
 	if _, err := client.New(client.Config{URL: h.GatewayURL}).Host(ctx); !strings.Contains(err.Error(), "admin address") {
 		t.Errorf("the gateway's address: %v", err)
 	}
+	_, err := client.New(client.Config{URL: strings.Replace(h.AdminURL, "http:", "https:", 1)}).Host(ctx)
+	if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), "does not speak TLS") {
+		t.Errorf("https to a plain host: %v", err)
+	}
 	h.Stop()
 	http.DefaultClient.CloseIdleConnections()
 	if _, err := tenant.KV().Get(ctx, "a"); !errors.Is(err, fault.Unavailable) {
