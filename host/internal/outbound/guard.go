@@ -28,13 +28,16 @@ var (
 	nat64         = netip.MustParsePrefix("64:ff9b::/96")
 )
 
-// Permitted reports whether a guest's request may be sent to an address: a public one, or one in the
-// networks that the operator has exempted. An IPv4 address inside an IPv6 one is judged as itself.
-func Permitted(address netip.Addr, exempt []netip.Prefix) bool {
+// Permitted reports whether a guest's request may be sent to an address: a public one outside the host's own networks,
+// or one in those that the operator has exempted. An IPv4 address inside an IPv6 one is judged as itself.
+func Permitted(address netip.Addr, own, exempt []netip.Prefix) bool {
 	address = address.Unmap().WithZone("")
 	if nat64.Contains(address) {
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
-	holds := func(network netip.Prefix) bool { return network.Contains(address) }
-	return slices.ContainsFunc(exempt, holds) || (address.Is4() || globalUnicast.Contains(address)) && !slices.ContainsFunc(special, holds)
+	isIn := func(networks []netip.Prefix) bool {
+		return slices.ContainsFunc(networks, func(network netip.Prefix) bool { return network.Contains(address) })
+	}
+	public := (address.Is4() || globalUnicast.Contains(address)) && !isIn(special)
+	return isIn(exempt) || public && !isIn(own)
 }

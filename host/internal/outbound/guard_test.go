@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,12 +24,12 @@ func TestOnlyPublicAddressesArePermitted(t *testing.T) {
 			2002:7f00:1:: 2001:0:1::1`,
 	} {
 		for address := range strings.FieldsSeq(addresses) {
-			if Permitted(netip.MustParseAddr(address), nil) != want {
+			if Permitted(netip.MustParseAddr(address), nil, nil) != want {
 				t.Errorf("%s: want %v", address, want)
 			}
 		}
 	}
-	if Permitted(netip.Addr{}, nil) {
+	if Permitted(netip.Addr{}, nil, nil) {
 		t.Error("no address at all is permitted")
 	}
 }
@@ -38,9 +39,23 @@ func TestAnExemptionCoversItsNetworkAndNoMore(t *testing.T) {
 	for address, want := range map[string]bool{
 		"10.1.2.3": true, "::ffff:10.1.2.3": true, "fd00::1": true, "10.2.0.1": false, "::ffff:127.0.0.1": false, "64:ff9b::7f00:1": false,
 	} {
-		if Permitted(netip.MustParseAddr(address), exempt) != want {
+		if Permitted(netip.MustParseAddr(address), nil, exempt) != want {
 			t.Errorf("%s: want %v", address, want)
 		}
+	}
+}
+
+func TestTheHostsOwnNetworksArePrivateThoughTheyAreGlobal(t *testing.T) {
+	own, exempt := networks("2a01:4f8:1:2::/64", "11.0.0.0/24"), networks("11.0.0.9/32")
+	for address, want := range map[string]bool{
+		"2a01:4f8:1:2::5": false, "2a01:4f8:1:3::5": true, "11.0.0.1": false, "::ffff:11.0.0.1": false, "11.0.1.1": true, "11.0.0.9": true,
+	} {
+		if Permitted(netip.MustParseAddr(address), own, exempt) != want {
+			t.Errorf("%s: want %v", address, want)
+		}
+	}
+	if found, err := ownNetworks(); !slices.Contains(found, netip.MustParsePrefix("127.0.0.0/8")) {
+		t.Errorf("this machine's networks are %v, %v", found, err)
 	}
 }
 

@@ -75,7 +75,7 @@ func checkDestination(request *http.Request, manifest, policy []string) error {
 	target := request.URL
 	port := map[string]string{"http": "80", "https": "443"}[target.Scheme]
 	switch {
-	case port == "" || target.Hostname() == "" || target.Opaque != "":
+	case port == "" || target.Hostname() == "":
 		return fault.New(fault.Invalid, "the URL must start with http:// or https:// and a host")
 	case request.Method == http.MethodConnect:
 		return fault.New(fault.Denied, "a guest may not open a tunnel with CONNECT")
@@ -144,7 +144,11 @@ func (s *Sender) newTransport(cidrs []string) *http.Transport {
 		}
 	}
 	dialer := &net.Dialer{Timeout: connectTimeout, Control: func(_, address string, _ syscall.RawConn) error {
-		if parsed, err := netip.ParseAddrPort(address); err != nil || !Permitted(parsed.Addr(), exempt) {
+		own, err := ownNetworks()
+		if err != nil {
+			return err
+		}
+		if parsed, err := netip.ParseAddrPort(address); err != nil || !Permitted(parsed.Addr(), own, exempt) {
 			return errNotPublic
 		}
 		return nil
@@ -171,7 +175,10 @@ func (s *Sender) Close() error {
 // is no outage of Kiln's, and so is not fault.Unavailable, which would stall a stream for ever.
 func explain(host string, err error) error {
 	if errors.Is(err, errNotPublic) {
-		return fault.New(fault.Denied, "%.300s is at a loopback, private or otherwise special address; the operator can allow its network with allow_private", host)
+		return fault.New(fault.Denied, "%.300s is at a private or special address, or on one of the host's own networks; the operator can allow it with allow_private", host)
+	}
+	if errors.Is(err, errNoInterfaces) {
+		return fault.New(fault.NotConfigured, "%v, so it sends no requests; the operator must let it use netlink sockets", errNoInterfaces)
 	}
 	why := "the connection broke, or the answer was not HTTP"
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
@@ -180,6 +187,8 @@ func explain(host string, err error) error {
 		why = "its name could not be looked up"
 	} else if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		why = untrusted.Error()
+	} else if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		why = "the server does not speak TLS; try http://"
 	} else if network, ok := errors.AsType[net.Error](err); ok && network.Timeout() {
 		why = "it timed out"
 	} else if errno, ok := errors.AsType[syscall.Errno](err); ok {
