@@ -243,8 +243,7 @@ func (b *Backend) Limits() Limits { return b.limits }
 
 // Ping checks that the store answers.
 func (b *Backend) Ping(ctx context.Context) error {
-	_, err := b.store.Now(ctx)
-	return err
+	return b.store.CheckWritable(ctx)
 }
 
 // WatchQueues calls onWork for each queue, of any tenant, that may have a job to dequeue: at once when a host

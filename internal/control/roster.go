@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -29,9 +30,9 @@ type tombstone struct {
 // Roster is this host's copy of every tenant, so that calls ask the store nothing about them.
 type Roster struct {
 	store Store
-	// syncing holds a token during a sync, which alone uses revision and tombstones.
-	syncing  chan struct{}
-	revision int64
+	// syncing holds a token during a sync, which alone uses revision, lineage and tombstones.
+	syncing           chan struct{}
+	revision, lineage int64
 	// tombstones has the oldest first.
 	tombstones []tombstone
 
@@ -108,16 +109,50 @@ func (r *Roster) Sync(ctx context.Context) error {
 		return ctx.Err()
 	}
 	r.dropTombstones(time.Now())
+	lineage, err := r.store.Lineage(ctx)
+	if err != nil {
+		return err
+	}
+	if lineage == r.lineage {
+		return r.readChanges(ctx, r.apply)
+	}
+	if err = r.reload(ctx); err == nil {
+		r.lineage = lineage
+	}
+	return err
+}
+
+func (r *Roster) readChanges(ctx context.Context, apply func(*tenants.Tenant)) error {
 	for {
 		rows, err := r.store.TenantChanges(ctx, r.revision, 1000)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
 		for _, row := range rows {
-			r.apply(&row.Tenant)
+			apply(&row.Tenant)
 			r.revision = row.Revision
 		}
 	}
+}
+
+// reload reads every tenant, and deletes those that the store no longer has.
+func (r *Roster) reload(ctx context.Context) error {
+	stored := map[string]bool{}
+	r.revision = 0
+	err := r.readChanges(ctx, func(tenant *tenants.Tenant) {
+		if stored[tenant.Name] = true; !reflect.DeepEqual(tenant, r.Get(tenant.Name)) {
+			r.apply(tenant)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, tenant := range r.All() {
+		if !stored[tenant.Name] {
+			r.apply(&tenants.Tenant{Name: tenant.Name, CreatedAt: tenant.CreatedAt, State: tenants.Deleted, Settings: tenants.DefaultSettings()})
+		}
+	}
+	return nil
 }
 
 func (r *Roster) apply(tenant *tenants.Tenant) {

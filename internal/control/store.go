@@ -30,6 +30,8 @@ type TenantStore interface {
 	ChangeTenant(ctx context.Context, name string, change func(*tenants.Tenant) error) error
 	// Tenants lists those that are not deleted in name order, starting at from.
 	Tenants(ctx context.Context, from string, limit int) ([]StoredTenant, error)
+	// Lineage is never zero. It changes whenever the store may have lost commits, as in a failover.
+	Lineage(ctx context.Context) (int64, error)
 	// TenantChanges returns the tenants whose revision is above after, in order of revision.
 	TenantChanges(ctx context.Context, after int64, limit int) ([]StoredTenant, error)
 }

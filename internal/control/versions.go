@@ -202,3 +202,6 @@ func (p *Plane) File(ctx context.Context, tenant string, file plugins.File) ([]b
 	}
 	return content, err
 }
+
+// Lineage changes whenever the store may have lost commits, so that what was read from it must be read again.
+func (p *Plane) Lineage(ctx context.Context) (int64, error) { return p.store.Lineage(ctx) }

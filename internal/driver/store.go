@@ -32,6 +32,8 @@ type Store interface {
 	SigningKey(ctx context.Context, candidate []byte) ([]byte, error)
 	// Now reads the store's clock, which also proves that the store answers.
 	Now(ctx context.Context) (time.Time, error)
+	// CheckWritable fails unless the store answers and takes writes.
+	CheckWritable(ctx context.Context) error
 	// Close waits for commits in flight and releases the store. Later calls are unavailable.
 	Close() error
 }

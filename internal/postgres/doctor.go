@@ -57,6 +57,7 @@ func Examine(ctx context.Context, config Config, patience time.Duration) (found 
 	readable = e.permissions(ctx) && e.schema(ctx)
 	e.listen(ctx, cmp.Or(config.ListenURL, config.URL))
 	e.vacuum(ctx, patience)
+	e.durability(ctx)
 	return e.Findings, readable
 }
 
@@ -104,6 +105,15 @@ func (e *examination) server(ctx context.Context) bool {
 		e.Pass("store", "PostgreSQL %s answers, with %d of its %d connections in use.", version, used, most)
 	}
 	return true
+}
+
+// durability reports only what is wrong.
+func (e *examination) durability(ctx context.Context) {
+	var setting string
+	if e.answered("store", e.conn.QueryRow(ctx, `SELECT current_setting('synchronous_commit')`).Scan(&setting)) && setting == "off" {
+		e.Warn("store", "Turn synchronous_commit on for the server, the database and the role.",
+			"synchronous_commit is off. Kiln turns it on for the store's commits, but a crash can lose those of tenants' databases on this server.")
+	}
 }
 
 // permissions reports whether the role may use the tables that there are.

@@ -89,6 +89,11 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		}
 		listenConfig = parsed.ConnConfig
 	}
+	for _, conn := range []*pgx.ConnConfig{poolConfig.ConnConfig, listenConfig} {
+		if conn != nil && conn.ValidateConnect == nil {
+			conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+		}
+	}
 	// A pooler can hand us a session on which someone ran LISTEN, and pgx would keep what arrives.
 	poolConfig.ConnConfig.OnNotification = func(*pgconn.PgConn, *pgconn.Notification) {}
 	poolConfig.ConnConfig.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {

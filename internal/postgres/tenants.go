@@ -31,7 +31,7 @@ func (s *Store) ChangeTenant(ctx context.Context, name string, change func(*tena
 			return err
 		}
 		_, err := tx.Exec(ctx, `
-			WITH revision AS (UPDATE kiln.plugin_revision SET last = last + 1 RETURNING last)
+			WITH revision AS (`+nextRevision+`)
 			UPDATE kiln.tenants SET created_at = $2, state = $3, settings = $4, revision = (SELECT last FROM revision) WHERE name = $1`,
 			name, t.CreatedAt, string(t.State), driver.Document{Value: t.Settings}.Bytes())
 		return err

@@ -25,10 +25,12 @@ type querier interface {
 // settings apply to one transaction. Queue tables go from empty to millions of rows between two
 // runs of ANALYZE, and a cached plan that was right for an empty table would read all of a full
 // one, so the planner is held to indexes. That plan is right for any batch, and making another for each
-// would cost more than running it. A host that freezes in a transaction loses its locks.
+// would cost more than running it. A host that freezes in a transaction loses its locks. A commit is durable,
+// whatever the server's default.
 const settings = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
 	set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
-	set_config('idle_in_transaction_session_timeout', '10s', true)`
+	set_config('idle_in_transaction_session_timeout', '10s', true),
+	CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
 // deadlockRetries is how often a transaction runs again after PostgreSQL chose it as the victim.
 const deadlockRetries = 3
@@ -130,8 +132,11 @@ func (s *Store) withConnection(ctx context.Context, fn func(*pgxpool.Conn) error
 	defer conn.Release()
 	for retries := 0; ; retries++ {
 		err := fn(conn)
-		if sqlState(err) == diskFull {
+		switch sqlState(err) {
+		case diskFull:
 			s.diskFull.Failed(err)
+		case readOnlyTransaction:
+			s.pool.Reset() // New connections look for the primary.
 		}
 		if sqlState(err) != "40P01" || retries == deadlockRetries {
 			return classify(err)
@@ -170,7 +175,7 @@ func neverSent(err error) bool {
 func isOutage(err error) bool {
 	if state := sqlState(err); state != "" {
 		// Connection, rollback, resources, operator and system; read-only standby, idle timeout, lock timeout.
-		return strings.Contains("08 40 53 57 58", state[:2]) || state == "25006" || state == "25P03" || state == "55P03"
+		return strings.Contains("08 40 53 57 58", state[:2]) || state == readOnlyTransaction || state == "25P03" || state == "55P03"
 	}
 	_, network := errors.AsType[net.Error](err)
 	return network || pgconn.SafeToRetry(err) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||

@@ -68,7 +68,7 @@ func (s *Store) Activate(ctx context.Context, a control.Activation) error {
 			batch.Queue(deleteLooseFiles, a.Tenant)
 		}
 		batch.Queue(`
-			WITH revision AS (UPDATE kiln.plugin_revision SET last = last + 1 RETURNING last)
+			WITH revision AS (`+nextRevision+`)
 			UPDATE kiln.plugins SET active = $3, revision = (SELECT last FROM revision), updated_at = clock_timestamp(),
 				previous = CASE WHEN $3 = 0 THEN 0 WHEN $3 = active THEN previous ELSE active END, canary = $4, canary_percent = $5
 			WHERE tenant = $1 AND name = $2`, a.Tenant, a.Plugin, a.Number, a.Canary.Number, a.Canary.Percent)

@@ -90,7 +90,7 @@ func (s *Store) open(ctx context.Context, path string) (err error) {
 	}
 	s.db, err = sqlitedriver.Open(name, func(c *sqlite3.Conn) error {
 		return c.Exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-			PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864`)
+			PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864`)
 	})
 	if err != nil {
 		return err
@@ -164,6 +164,15 @@ func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
 	})
 	return now, err
 }
+
+// CheckWritable implements [driver.Store].
+func (s *Store) CheckWritable(ctx context.Context) error {
+	_, err := s.Now(ctx)
+	return err
+}
+
+// Lineage implements control.TenantStore. A file loses no commit while its one host runs.
+func (*Store) Lineage(context.Context) (int64, error) { return 1, nil }
 
 // Close implements [driver.Store].
 func (s *Store) Close() error { return s.closeOnce() }

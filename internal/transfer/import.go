@@ -228,7 +228,10 @@ func (im *importer) finish() error {
 		{SQL: `UPDATE kiln.audit SET tenant = $1 WHERE tenant = $2`, Args: []any{name, staged}},
 		{SQL: `DELETE FROM kiln.kv WHERE tenant = $1 AND key = $2`, Args: []any{staged, control.ImportKey(name).Name}},
 	}
-	revise := control.Statement{SQL: `UPDATE kiln.plugin_revision SET last = last + 1`}
+	revise := control.Statement{
+		SQL:    `UPDATE kiln.plugin_revision SET last = greatest(last + 1, (extract(epoch FROM clock_timestamp()) * 1e6)::bigint)`,
+		SQLite: `UPDATE plugin_revision SET last = last + 1`,
+	}
 	for _, p := range im.rollouts {
 		last = append(last, revise, control.Statement{
 			SQL: `UPDATE kiln.plugins SET active = $3, previous = $4, canary = $5, canary_percent = $6, revision = (SELECT last FROM kiln.plugin_revision)

@@ -45,7 +45,7 @@ func (a *api) probeRoutes(e *echo.Echo) {
 		ctx, cancel := context.WithTimeout(c.Request().Context(), 2*time.Second)
 		defer cancel()
 		if a.Backend.Ping(ctx) != nil {
-			return c.String(http.StatusServiceUnavailable, "the store does not answer\n")
+			return c.String(http.StatusServiceUnavailable, "the store does not answer, or takes no writes\n")
 		}
 		return c.String(http.StatusOK, "ok\n")
 	})

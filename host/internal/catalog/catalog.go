@@ -58,9 +58,9 @@ type Catalog struct {
 	ctx       context.Context
 	stop      context.CancelFunc
 	preparing sync.WaitGroup
-	// syncing holds a token during a sync, which alone uses revision.
-	syncing  chan struct{}
-	revision int64
+	// syncing holds a token during a sync, which alone uses revision and lineage.
+	syncing           chan struct{}
+	revision, lineage int64
 
 	// mu guards the fields below, and the entries.
 	mu sync.RWMutex
@@ -80,8 +80,9 @@ type name struct{ tenant, name string }
 type group struct{ tenant, stream, name string }
 
 type entry struct {
-	plugin  name
-	serving *Version
+	plugin   name
+	revision int64
+	serving  *Version
 	// next is the active version while it is being prepared, and switched closes when that ends.
 	next     *Version
 	switched chan struct{}
@@ -178,16 +179,55 @@ func (c *Catalog) sync(ctx context.Context, prepare bool) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	lineage, err := c.control.Lineage(ctx)
+	if err != nil {
+		return err
+	}
+	if lineage == c.lineage {
+		return c.readChanges(ctx, func(change control.Change) { c.apply(change, prepare) })
+	}
+	if err = c.reload(ctx, prepare); err == nil {
+		c.lineage = lineage
+	}
+	return err
+}
+
+func (c *Catalog) readChanges(ctx context.Context, apply func(control.Change)) error {
 	for {
 		changes, err := c.control.Changes(ctx, c.revision)
 		if err != nil || len(changes) == 0 {
 			return err
 		}
 		for _, change := range changes {
-			c.apply(change, prepare)
+			apply(change)
 			c.revision = change.Revision
 		}
 	}
+}
+
+// reload reads every plugin. It switches those that the store has at another revision, and stops those that it lacks.
+func (c *Catalog) reload(ctx context.Context, prepare bool) error {
+	unseen := map[name]int64{}
+	c.mu.RLock()
+	for plugin, e := range c.plugins {
+		unseen[plugin] = e.revision
+	}
+	c.mu.RUnlock()
+	c.revision = 0
+	err := c.readChanges(ctx, func(change control.Change) {
+		plugin := name{change.Tenant, change.Plugin}
+		if unseen[plugin] != change.Revision {
+			c.apply(change, prepare)
+		}
+		delete(unseen, plugin)
+	})
+	if err != nil {
+		return err
+	}
+	for plugin := range unseen {
+		c.apply(control.Change{Tenant: plugin.tenant, Plugin: plugin.name}, prepare)
+	}
+	return nil
 }
 
 // apply switches a plugin. A version that is replaced goes on serving until the new one is
@@ -207,7 +247,7 @@ func (c *Catalog) apply(change control.Change, prepare bool) {
 		e = &entry{plugin: key}
 		c.plugins[key] = e
 	}
-	e.next = next
+	e.next, e.revision = next, change.Revision
 	wait := prepare && next != nil && e.serving != nil && e.serving.program.Load() != nil
 	switched := make(chan struct{})
 	e.switched = switched
