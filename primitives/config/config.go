@@ -76,7 +76,7 @@ type Service struct {
 }
 
 // Open checks the limits, which have their defaults, and starts a service.
-func Open(_ context.Context, env scope.Env, limits Limits, options Options) (s *Service, err error) {
+func Open(ctx context.Context, env scope.Env, limits Limits, options Options) (s *Service, err error) {
 	if err := cmp.Or(
 		scope.Count("Limits.Config.ValueBytes", limits.ValueBytes, 1<<20),
 		scope.Count("Limits.Config.Entries", limits.Entries, 1_000_000),
@@ -91,7 +91,7 @@ func Open(_ context.Context, env scope.Env, limits Limits, options Options) (s *
 	if s.overrides, err = readOverrides(options.Environment); err != nil {
 		return nil, err
 	}
-	if s.keys, err = openKeyring(env, options); err != nil {
+	if s.keys, err = openKeyring(ctx, env, options); err != nil {
 		return nil, err
 	}
 	s.cache = newCache(env, limits)

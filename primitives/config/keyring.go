@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
@@ -38,7 +39,7 @@ type secretKey struct {
 	aead cipher.AEAD
 }
 
-func openKeyring(env scope.Env, options Options) (keyring, error) {
+func openKeyring(ctx context.Context, env scope.Env, options Options) (keyring, error) {
 	switch beside := env.Store.SecretKeyFile(); {
 	case options.SecretKeys != "" && options.SecretKeyFile != "":
 		return nil, fault.New(fault.Invalid, "give the keys of secrets in KILN_SECRET_KEY or in a file, not both")
@@ -47,21 +48,49 @@ func openKeyring(env scope.Env, options Options) (keyring, error) {
 	case options.SecretKeyFile != "":
 		return readKeyFile(options.SecretKeyFile)
 	case beside != "":
-		if err := makeKeyFile(beside); err != nil {
-			return nil, fmt.Errorf("make the key of secrets: %w", err)
-		}
-		return readKeyFile(beside)
+		return keyringBeside(ctx, env, beside)
 	case !env.Profile.Durable:
 		return parseKeys("", NewSecretKey())
 	}
 	return nil, nil
 }
 
-// makeKeyFile leaves an existing file alone. The store's lock keeps other hosts out.
-func makeKeyFile(path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+// keyringBeside makes the key of an embedded store if it has none, unless its secrets were sealed by one that is gone.
+func keyringBeside(ctx context.Context, env scope.Env, path string) (keyring, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if sealed, err := hasSecrets(ctx, env); sealed || err != nil {
+			return nil, err
+		}
+		if err := makeKeyFile(path); err != nil {
+			return nil, fmt.Errorf("make the key of secrets: %w", err)
+		}
+	}
+	return readKeyFile(path)
+}
+
+func hasSecrets(ctx context.Context, env scope.Env) (bool, error) {
+	found, err := env.Store.SecretsNotSealedBy(ctx, "", driver.Key{}, 1)
+	return len(found) > 0, err
+}
+
+// CheckKey fails if the store has secrets and this host has no key at all. It is for Kiln's own host.
+func (s *Service) CheckKey(ctx context.Context) error {
+	if len(s.keys) > 0 {
+		return nil
+	}
+	if sealed, err := hasSecrets(ctx, s.env); !sealed {
 		return err
 	}
+	place := "KILN_SECRET_KEY or --secret-key-file"
+	if beside := s.env.Store.SecretKeyFile(); beside != "" {
+		place = beside + ", " + place
+	}
+	return fault.New(fault.Precondition, "the store has secrets, and this host has no key for them: put it in %s. "+
+		"If it is lost, put a new one from `kiln secret keygen` there, and set again the secrets that `kiln doctor` then lists", place)
+}
+
+// makeKeyFile relies on the store's lock to keep other hosts out.
+func makeKeyFile(path string) error {
 	draft, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
