@@ -111,7 +111,7 @@ func (h *Host) openEdge(context.Context) (err error) {
 
 // outside returns what a version's calls may reach beyond the primitives.
 func (h *Host) outside(version *catalog.Version) bindings.Outside {
-	return bindings.Outside{Reach: reach{h, version}}
+	return bindings.Outside{Reach: reach{h, version}, DecodesBodies: version.Manifest.IsScript()}
 }
 
 // reach reads the tenant's policy at each use, so that a change binds the calls that are under way.
@@ -159,13 +159,14 @@ func (h *Host) serveGateway(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	sweeper.Go(func() { h.keepSweepingSpills(ctx) })
+	var lingering sync.WaitGroup
 	handler := gateway.New(gateway.Config{
 		Backend: h.backend, Roster: h.control.Roster, Catalog: h.catalog, Calls: h.calls, Telemetry: h.telemetry,
 		PublicHost: h.edge.publicHost, Domain: config.Edge.domain(),
 		Proxies: gateway.Proxies{Trusted: config.Edge.TrustedProxies, Header: config.Edge.ClientAddressHeader},
-		MaxBody: config.MaxBody, MaxRequests: config.MaxRequests, Draining: ctx.Done(), Logger: config.Logger,
+		MaxBody: config.MaxBody, MaxRequests: config.MaxRequests, Draining: ctx.Done(), Lingering: &lingering, Logger: config.Logger,
 	})
-	return h.serve(ctx, h.gateway, handler, config.Drain)
+	return h.serve(ctx, h.gateway, handler, config.Drain, &lingering)
 }
 
 // keepSweepingSpills begins soon, so that a host which is restarted often still sweeps.

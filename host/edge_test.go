@@ -73,6 +73,14 @@ fail_open = true
 	expect(t, from(plugin+"/api", "192.0.2.1"), 200, "")
 	expect(t, from(plugin+"/api", "192.0.2.1"), 429, "")
 
+	for i := range 10 {
+		expect(t, from(plugin+"/api", "192.0.2.3", "X-Api-Key", "made up "+strconv.Itoa(i)), 200, "")
+	}
+	for range 2 {
+		expect(t, from(other+"/api", "192.0.2.3", "X-Api-Key", "one more"), 429, "too many")
+	}
+	expect(t, from(plugin+"/api", "192.0.2.4", "X-Api-Key", "one more"), 200, "")
+
 	server.Stop()
 	expect(t, from(plugin+"/login", "192.0.2.9"), 503, "could not be checked")
 	expect(t, from(plugin+"/api", "192.0.2.1"), 200, "")

@@ -91,6 +91,9 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 	h.closers = append(h.closers, h.backend.Close)
+	if err := h.backend.Services().Config.CheckKey(ctx); err != nil {
+		return err
+	}
 	h.backend.OnFailure(h.telemetry.StoreFailed)
 	h.control = control.New(h.backend.Store().(control.Store))
 	h.backend.BindSignatures(h.control.Roster.Incarnation)
@@ -221,7 +224,7 @@ func (h *Host) Run(ctx context.Context) error {
 			Backend: h.backend, Control: h.control, Catalog: h.catalog, Calls: h.calls, Journal: h.journal, Telemetry: h.telemetry,
 			Coders: h.coders, Doctor: h.doctor(), Transfer: h.transfer(), BackUp: h.backUp,
 			Maintain: h.maintain, AdvanceClock: h.advanceClock, Draining: ctx.Done(), Logger: config.Logger,
-		}), adminDrain)
+		}), adminDrain, new(sync.WaitGroup))
 	})
 	background(ctx, h.catalog.Run)
 	background(late, func(ctx context.Context) { h.control.Roster.Run(ctx, config.Logger) })

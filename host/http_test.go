@@ -213,7 +213,10 @@ func TestMisbehavingGuestFailsAloneAndFreesItsSlot(t *testing.T) {
 		{plugin + "/exit", 500, "exited with code 3"},
 	} {
 		got := Get(t, c.url)
-		expect(t, got, c.status, "kiln logs --call")
+		expect(t, got, c.status, "(call "+got.Header.Get("Kiln-Call")+")")
+		if strings.Contains(got.Body, "kiln ") {
+			t.Errorf("a stranger is told to run a command: %s", got.Body)
+		}
 		var log strings.Builder
 		for _, entry := range Must(tenant.Logs(t.Context(), plugins.LogQuery{Call: got.Header.Get("Kiln-Call"), Limit: 1000})).Entries {
 			log.WriteString(entry.Message)

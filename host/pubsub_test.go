@@ -14,6 +14,7 @@ import (
 	. "github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/internal/testenv"
 	"github.com/kilnhost/kiln/primitives"
+	"github.com/kilnhost/kiln/primitives/auth"
 	"github.com/kilnhost/kiln/primitives/pubsub"
 	"github.com/kilnhost/kiln/primitives/queue"
 	"github.com/kilnhost/kiln/primitives/wire"
@@ -149,4 +150,20 @@ func TestBrowsersSubscribeWithASignedURL(t *testing.T) {
 	// An open stream does not hold up a shutdown.
 	h.Stop()
 	Must(io.ReadAll(stream))
+}
+
+func TestASignedURLEndsWithItsSession(t *testing.T) {
+	tenant := Start(t, host.Config{}).NewTenant(t)
+	const signer = `export default { fetch: async (request, env) => new Response((await env.pubsub.presign(["out"], { session: await request.text() })).url) }`
+	Must(0, deployScript(t, tenant, signer, route))
+	secret := Must(tenant.Auth().CreateSession(t.Context(), auth.CreateSessionRequest{Subject: "user"})).Secret
+	url := Do(t, http.MethodPost, tenant.URL("app")+"/", secret).Body
+	response := Must(http.Get(url))
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		t.Fatalf("got %s", response.Status)
+	}
+	Must(tenant.Auth().RevokeSession(t.Context(), secret))
+	expect(t, Get(t, url), http.StatusForbidden, "session")
+	Must(io.ReadAll(response.Body))
 }

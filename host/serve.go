@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/console"
@@ -17,8 +18,9 @@ import (
 // adminDrain is short because API requests that take longer are waiting for jobs, not doing work.
 const adminDrain = time.Second
 
-// serve answers requests until ctx ends. Those under way get the drain time, and are then stopped.
-func (h *Host) serve(ctx context.Context, listener net.Listener, handler http.Handler, drain time.Duration) error {
+// serve answers requests until ctx ends. Those under way get the drain time, and are then stopped. So do the
+// calls in lingering, which have outlived their requests.
+func (h *Host) serve(ctx context.Context, listener net.Listener, handler http.Handler, drain time.Duration, lingering *sync.WaitGroup) error {
 	requests, stopRequests := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stopRequests(nil)
 	server := &http.Server{
@@ -50,6 +52,7 @@ func (h *Host) serve(ctx context.Context, listener net.Listener, handler http.Ha
 	defer cancel()
 	_ = server.Shutdown(grace)
 	<-ended
+	lingering.Wait()
 	return nil
 }
 

@@ -12,10 +12,13 @@ import (
 	"time"
 
 	"github.com/kilnhost/kiln/host"
+	"github.com/kilnhost/kiln/internal/greedy"
 	. "github.com/kilnhost/kiln/internal/hosttest"
 	"github.com/kilnhost/kiln/primitives/blob"
 	"github.com/kilnhost/kiln/primitives/config"
 	"github.com/kilnhost/kiln/primitives/queue"
+	"github.com/kilnhost/kiln/primitives/wire"
+	"github.com/kilnhost/kiln/tenants"
 )
 
 // hookSecret is base64, so that every scheme can use it.
@@ -162,4 +165,24 @@ func TestWebhooks(t *testing.T) {
 		Must(tenant.Config().DeleteSecret(t.Context(), "OLD"))
 		expect(t, deliver(plugin, "github", hookSecret, "5", "{}"), 401, "")
 	})
+}
+
+func TestAReadTokenSeesNothingThatCouldRepeatADelivery(t *testing.T) {
+	h := Start(t, host.Config{})
+	tenant := h.NewTenant(t)
+	url := tenant.Install("hooks", greedy.EmptyCommand(), "[[http]]\npath = \"/\"\nenqueue = \"events\"")
+	headers := []string{"Content-Type", "text/plain", "X-Hub-Signature-256", "hunter2", "X-Api-Key", "hunter2", "X-Gitlab-Token", "hunter2", "X-Odd", "hunter2"}
+	var accepted struct{ ID string }
+	Must(0, json.Unmarshal([]byte(Do(t, "POST", url+"/in?token=hunter2", "body", headers...).Body), &accepted))
+
+	reader := h.With(tenant.NewToken(tenants.RoleRead).Secret).Tenant(tenant.Name).Queue()
+	status := Must(reader.Status(t.Context(), "events", accepted.ID))
+	waited := Must(reader.Wait(t.Context(), queue.WaitRequest{Queue: "events", ID: accepted.ID, Timeout: wire.Duration(time.Millisecond)}))
+	listed := Must(reader.List(t.Context(), queue.ListRequest{Queue: "events"}))
+	if seen := fmt.Sprint(status, waited, listed); strings.Contains(seen, "hunter2") || status.Metadata["content-type"] != "text/plain" {
+		t.Errorf("got %s", seen)
+	}
+	if job := Must(tenant.Queue().Dequeue(t.Context(), queue.DequeueRequest{Queue: "events"})).Jobs[0]; job.Metadata["x-gitlab-token"] != "hunter2" {
+		t.Errorf("its consumer got %v", job.Metadata)
+	}
 }

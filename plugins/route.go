@@ -37,6 +37,14 @@ type RouteLimit struct {
 	Algorithm ratelimit.Algorithm `toml:"algorithm" json:"algorithm,omitempty"`
 	// Header tells clients apart by its value. Without it, and for a request that lacks it, the address does.
 	Header string `toml:"header" json:"header,omitempty"`
+	// NewValues is how many values of Header with a full budget one address may send in a period. Zero is Limit or
+	// Burst, and at least 10.
+	NewValues int `toml:"new_values" json:"new_values,omitempty"`
+}
+
+// NewValuesPolicy returns the policy for NewValues.
+func (l *RouteLimit) NewValuesPolicy(name string) ratelimit.Policy {
+	return ratelimit.Policy{Name: name, Limit: int64(cmp.Or(l.NewValues, max(l.Limit, l.Burst, 10))), Period: l.Period}
 }
 
 // Policy returns the limit as the primitive takes it.
@@ -104,6 +112,12 @@ func (l *RouteLimit) check() error {
 	}
 	if refusal := fault.From(l.Policy("route").Check()); refusal != nil {
 		return invalid("%s", strings.Replace(refusal.Message, "policy.", "http.rate_limit.", 1))
+	}
+	if l.Header == "" && l.NewValues != 0 {
+		return invalid("http.rate_limit.new_values needs http.rate_limit.header")
+	}
+	if refusal := fault.From(l.NewValuesPolicy("route").Check()); refusal != nil && l.Header != "" {
+		return invalid("%s", strings.Replace(refusal.Message, "policy.limit", "http.rate_limit.new_values", 1))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -91,6 +92,22 @@ func durationFlag(cmd *cobra.Command, field *wire.Duration, name, usage string) 
 	if *field == 0 {
 		cmd.Flags().Lookup(name).DefValue = "0" // Which the help leaves out, unlike "0s".
 	}
+}
+
+// lifetimeFlag is durationFlag for a length of time whose zero would be taken for the default.
+func lifetimeFlag(cmd *cobra.Command, field *wire.Duration, name, usage string) {
+	durationFlag(cmd, field, name, usage)
+	cmd.Flags().Lookup(name).Value = textFlag{lifetime{field}, "duration"}
+}
+
+type lifetime struct{ *wire.Duration }
+
+func (l lifetime) UnmarshalText(text []byte) error {
+	err := l.Duration.UnmarshalText(text)
+	if err == nil && *l.Duration == 0 {
+		return errors.New("it must be more than zero, or left out")
+	}
+	return err
 }
 
 // fileFlag adds --file, for [invocation.value].

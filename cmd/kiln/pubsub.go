@@ -92,6 +92,7 @@ func (c *cli) pubsubPresign() *cobra.Command {
 		}
 		return in.say(signed, "%s", signed.URL)
 	})
-	durationFlag(cmd, &request.TTL, "ttl", "how long the URL works (default 1h)")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long the URL works (default 1h)")
+	cmd.Flags().StringVar(&request.Session, "session", "", "the `secret` of a session, with which the URL ends")
 	return cmd
 }

@@ -135,16 +135,16 @@ func PubSub(t *testing.T, store Store) {
 				return must(url.Parse(must(t.on(0).PubSub().Presign(t.ctx, pubsub.PresignRequest{Topics: []string{"a"}, TTL: ttl})).URL)).Query().Get("token")
 			}
 			service := t.hosts[1].Services().PubSub
-			subscription, _, err := service.Redeem(token(hour))
+			subscription, _, err := must(service.ReadPass(token(hour))).Redeem(t.ctx)
 			check(err)
 			must(subscription.Next(t.ctx))
 			t.publish(0, "a", "hello")
 			t.hears(subscription, "a", "hello")
-			_, _, err = service.Redeem("x" + token(hour))
+			_, err = service.ReadPass("x" + token(hour))
 			t.refused(err, fault.Denied, "signature")
 			brief := token(moment)
 			t.outlast(2 * moment)
-			_, _, err = service.Redeem(brief)
+			_, err = service.ReadPass(brief)
 			t.refused(err, fault.Denied, "expired")
 		},
 		"bad input names the field and the bound": func(t *trial) {

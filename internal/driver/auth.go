@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"crypto/sha256"
 	"time"
 )
 
@@ -28,6 +29,16 @@ type Auth interface {
 type Secret struct {
 	Tenant, Kind string
 	Hash         []byte
+}
+
+// SessionKind is the Kind of a session.
+const SessionKind = "session"
+
+// HashSecret returns a [Secret]'s Hash. It needs no slow hash, because a secret has 256 random bits.
+func HashSecret(secret string) []byte {
+	const mostBytes = 256 // It is more than any secret has, and bounds the work for a wrong one.
+	hash := sha256.Sum256([]byte(secret[:min(len(secret), mostBytes)]))
+	return hash[:]
 }
 
 // Credential is a session, an API key or a one-time token.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"strings"
 	"time"
 
@@ -14,20 +13,16 @@ import (
 )
 
 // The kinds of credential. Rows in the store have these names, and secrets start with them.
-const sessionKind, keyKind, tokenKind = "session", "key", "token"
+const sessionKind, keyKind, tokenKind = driver.SessionKind, "key", "token"
 
 const (
 	maxTTL = 100 * 365 * 24 * time.Hour
-	// maxSecretBytes is more than any secret has, and bounds what is hashed of a wrong one.
-	maxSecretBytes = 256
 	// touchInterval is how stale the record of a use may be, so that most checks only read.
 	touchInterval = time.Minute
 )
 
-// secretOf needs no slow hash, because a secret has 256 random bits.
 func (h *Handle) secretOf(kind, secret string) driver.Secret {
-	hash := sha256.Sum256([]byte(secret[:min(len(secret), maxSecretBytes)]))
-	return driver.Secret{Tenant: h.scope.Tenant, Kind: kind, Hash: hash[:]}
+	return driver.Secret{Tenant: h.scope.Tenant, Kind: kind, Hash: driver.HashSecret(secret)}
 }
 
 // create mints a secret and stores its credential.

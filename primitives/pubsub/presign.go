@@ -5,20 +5,22 @@ import (
 	"context"
 	"time"
 
+	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
 
 const (
-	purpose            = "events"
-	defaultTTL, maxTTL = time.Hour, 7 * 24 * time.Hour
+	purpose, tiedPurpose = "events", "session-events"
+	defaultTTL, maxTTL   = time.Hour, 7 * 24 * time.Hour
 )
 
 // PresignRequest asks for a URL at which a browser can subscribe.
 type PresignRequest struct {
-	Topics []string      `json:"topics" doc:"From 1 to 16 names. The URL's bearer can read them."`
-	TTL    wire.Duration `json:"ttl,omitempty" doc:"How long the URL works: an hour unless given, 7 days at most."`
+	Topics  []string      `json:"topics" doc:"From 1 to 16 names. The URL's bearer can read them."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the URL works: an hour unless given, 7 days at most."`
+	Session string        `json:"session,omitempty" doc:"A session's secret. The URL then also stops working when that session ends."`
 }
 
 // SignedURL is a bearer credential for some topics of one tenant.
@@ -31,25 +33,18 @@ type SignedURL struct {
 func (h *Handle) Presign(ctx context.Context, request PresignRequest) (SignedURL, error) {
 	return scope.Call(ctx, h.scope, "pubsub.presign", func(context.Context) (SignedURL, error) {
 		env := h.service.env
-		if err := cmp.Or(checkTopics(request.Topics), scope.Duration("ttl", request.TTL, maxTTL)); err != nil {
+		if err := cmp.Or(checkTopics(request.Topics), scope.Lifetime("ttl", request.TTL, maxTTL)); err != nil {
 			return SignedURL{}, err
 		}
 		if env.PublicURL == "" {
 			return SignedURL{}, fault.New(fault.NotConfigured, "signed URLs need the gateway's address: set PublicURL in the backend's config")
 		}
 		expires := env.Clock().Add(cmp.Or(request.TTL.Std(), defaultTTL)).UTC().Truncate(time.Millisecond)
-		token, err := env.Signer.Sign(purpose, h.scope.Tenant, expires, request.Topics)
+		use, claims := purpose, any(request.Topics)
+		if request.Session != "" {
+			use, claims = tiedPurpose, tiedClaims{Topics: request.Topics, Session: driver.HashSecret(request.Session)}
+		}
+		token, err := env.Signer.Sign(use, h.scope.Tenant, expires, claims)
 		return SignedURL{URL: env.PublicURL + "/_kiln/events?token=" + token, ExpiresAt: expires}, err
 	})
-}
-
-// Redeem subscribes to what the token of a signed URL names, and says how long that may last.
-func (s *Service) Redeem(token string) (*Subscription, time.Duration, error) {
-	var topics []string
-	tenant, expires, err := s.env.Signer.Verify(purpose, token, &topics)
-	if err != nil {
-		return nil, 0, err
-	}
-	subscription, err := s.subscribe(tenant, topics)
-	return subscription, expires.Sub(s.env.Clock()), err
 }

@@ -1547,6 +1547,23 @@ const kiln_error_t *kiln_pubsub_presign(kiln_list_string_t topics, kiln_duration
     return NULL;
 }
 
+IMPORT("kiln:host/pubsub@1.0.0", "presign-for-session") void kiln_import_pubsub_presign_for_session(uint32_t p0, uint32_t p1, uint64_t p2, uint32_t p3, uint32_t p4, uint32_t p5);
+
+const kiln_error_t *kiln_pubsub_presign_for_session(kiln_list_string_t topics, kiln_duration_t ttl, kiln_string_t session, kiln_pubsub_signed_url_t *out) {
+    slot_t flat[6] = {0};
+    struct { kiln_list_string_t topics; kiln_duration_t ttl; kiln_string_t session; } params = {topics, ttl, session};
+    flat[0].i32 = (uintptr_t)params.topics.ptr;
+    flat[1].i32 = params.topics.len;
+    flat[2].i64 = params.ttl;
+    flat[3].i32 = (uintptr_t)params.session.ptr;
+    flat[4].i32 = params.session.len;
+    struct { bool failed; union { kiln_pubsub_signed_url_t ok; kiln_error_t err; }; } returned;
+    kiln_import_pubsub_presign_for_session(flat[0].i32, flat[1].i32, flat[2].i64, flat[3].i32, flat[4].i32, (uintptr_t)&returned);
+    if (returned.failed) return keep(&returned.err, sizeof returned.err);
+    if (out) *out = returned.ok;
+    return NULL;
+}
+
 IMPORT("kiln:host/config@1.0.0", "get") void kiln_import_config_get(uint32_t p0, uint32_t p1, uint32_t p2);
 
 const kiln_error_t *kiln_config_get(kiln_string_t key, kiln_option_bytes_t *out) {
@@ -2414,6 +2431,17 @@ const kiln_error_t *kiln_http_send(const kiln_http_part_t *part, bool flush) {
     flat[6].i32 = params.flush;
     struct { bool failed; union { kiln_error_t err; }; } returned;
     kiln_import_http_send(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, (uintptr_t)&returned);
+    if (returned.failed) return keep(&returned.err, sizeof returned.err);
+    return NULL;
+}
+
+IMPORT("kiln:host/http@1.0.0", "end") void kiln_import_http_end(uint32_t p0);
+
+const kiln_error_t *kiln_http_end() {
+    slot_t flat[1] = {0};
+    struct { bool failed; union { kiln_error_t err; }; } returned;
+    (void)flat;
+    kiln_import_http_end((uintptr_t)&returned);
     if (returned.failed) return keep(&returned.err, sizeof returned.err);
     return NULL;
 }

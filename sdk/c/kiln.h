@@ -825,6 +825,9 @@ typedef struct {
 /// that is 0, and 7 days at most.
 const kiln_error_t *kiln_pubsub_presign(kiln_list_string_t topics, kiln_duration_t ttl, kiln_pubsub_signed_url_t *out);
 
+/// Is `presign` for a URL that also stops working when a session ends. `session` is that session's secret.
+const kiln_error_t *kiln_pubsub_presign_for_session(kiln_list_string_t topics, kiln_duration_t ttl, kiln_string_t session, kiln_pubsub_signed_url_t *out);
+
 // ---- kiln:host/config@1.0.0 ----
 
 /// Returns the key's value, or none.
@@ -1342,6 +1345,10 @@ typedef struct {
 /// Sends a part of the response ahead of the handler's return. With `flush` it goes to the client at
 /// once. A small response needs no `send`: the handler returns it.
 const kiln_error_t *kiln_http_send(const kiln_http_part_t *part, bool flush);
+
+/// Says that the response is whole, for a handler that has more to do. A client that leaves after
+/// this does not stop the call. The handler then returns an empty part.
+const kiln_error_t *kiln_http_end();
 
 // ---- kiln:host/lifecycle@1.0.0 ----
 

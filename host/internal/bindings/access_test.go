@@ -68,7 +68,7 @@ type (
 var functionTable = map[[2]string]map[string]use{
 	{"", "log"}:  {"write": with(repeats, 1, "line")},
 	{"", "job"}:  {"save": with(idle)},
-	{"", "http"}: {"read": with(idle), "send": with(idle)},
+	{"", "http"}: {"read": with(idle), "send": with(idle), "end": with(idle)},
 	{"", "telemetry"}: {
 		"start-span": with(repeats, "span"), "end-span": with(repeats),
 		"count": with(repeats, "name"), "gauge": with(repeats, "name"), "observe": with(repeats, "name"),
@@ -112,7 +112,8 @@ var functionTable = map[[2]string]map[string]use{
 		"status": with(reveals, "s"), "list": with(reads), "set": with(refused, spilled{"s", "@daily"}),
 		"pause": with(refused, "s"), "resume": with(refused, "s"), "run": with(refused, "s"), "delete": with(refused, "s"),
 	},
-	{"pubsub", "pubsub"}: {"publish": with(staged, "news"), "invalidate": with(staged, "news", listOf{"tag"}), "presign": with(reads, listOf{"news"})},
+	{"pubsub", "pubsub"}: {"publish": with(staged, "news"), "invalidate": with(staged, "news", listOf{"tag"}), "presign": with(reads, listOf{"news"}),
+		"presign-for-session": with(reads, listOf{"news"}, 0, "secret")},
 	{"config", "config"}: {
 		"get": with(reveals, "k"), "get-many": with(reveals, listOf{"k"}), "list": with(reveals), "set": with(refused, "k"), "delete": with(refused, "k"),
 	},

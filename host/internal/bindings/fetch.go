@@ -46,7 +46,7 @@ func (h fetchHost) Start(ctx context.Context, from fetchRequest) (uint32, error)
 		return 0, err
 	}
 	t := newTransfer(ctx, h.Outside.moved)
-	t.reserved = reserved
+	t.reserved, t.decodes = reserved, h.Outside.DecodesBodies
 	handle, err := h.handles.add(t)
 	if err != nil {
 		return 0, err
@@ -76,7 +76,10 @@ func (from fetchRequest) request() (*http.Request, int, error) {
 	case from.Streamed.Some && (len(from.Body) > 0 || from.Streamed.Value < -1):
 		return nil, 0, fault.New(fault.Invalid, "a streamed body goes through write, and has a length of -1 or more")
 	}
-	request, err := http.NewRequest(from.Method, from.URL, bytes.NewReader(from.Body))
+	request, err := http.NewRequest(from.Method, "", bytes.NewReader(from.Body))
+	if err == nil {
+		request.URL, err = parseTarget(from.URL)
+	}
 	if err != nil {
 		return nil, 0, fault.New(fault.Invalid, "%.300v", err)
 	}
@@ -143,7 +146,7 @@ func (h fetchHost) Read(_ context.Context, handle uint32) (none abi.Option[httpC
 	select {
 	case data, more := <-t.incoming:
 		if !more && t.end != io.EOF { //nolint:errorlint // A reader returns io.EOF itself.
-			return none, cmp.Or(t.failure, error(fault.New(fault.Precondition, "the response's body broke off")))
+			return none, cmp.Or(t.failure, error(fault.New(fault.Precondition, "the response's body broke off, or does not match its Content-Encoding")))
 		}
 		return abi.Option[httpChunk]{Value: httpChunk{Data: data, End: !more}, Some: true}, nil
 	default:

@@ -21,6 +21,8 @@ type transfer struct {
 	moved   chan<- struct{}
 	// reserved is what the call's meter has been charged.
 	reserved int64
+	// decodes is [Outside.DecodesBodies].
+	decodes bool
 
 	// outgoing carries a streamed body. It is nil once the guest has ended that, or if there is none.
 	outgoing chan httpChunk
@@ -73,6 +75,10 @@ func (t *transfer) begin(send func(*http.Request) (*http.Response, error), reque
 			return
 		}
 		defer response.Body.Close()
+		var codings []coding
+		if t.decodes {
+			codings = takeCodings(response)
+		}
 		t.response = fetchResponse{Status: uint16(response.StatusCode), Proto: response.Proto, ContentLength: response.ContentLength}
 		for name, values := range response.Header {
 			for _, value := range values {
@@ -83,7 +89,10 @@ func (t *transfer) begin(send func(*http.Request) (*http.Response, error), reque
 		t.signal()
 		// The body of a 101 is the bare connection, whose reads no context ends.
 		defer context.AfterFunc(t.ctx, func() { _ = response.Body.Close() })()
-		t.end = t.download(response.Body)
+		var body io.Reader
+		if body, t.end = t.decode(response.Body, codings); t.end == nil {
+			t.end = t.download(body)
+		}
 	})
 }
 

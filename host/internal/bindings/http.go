@@ -22,6 +22,8 @@ type Exchange interface {
 	Flush() error
 	// Finish says that the body is whole. A call that ends without it has a broken body.
 	Finish() error
+	// End is Finish for a call that works on. Finish may still follow.
+	End() error
 }
 
 const (
@@ -90,6 +92,13 @@ func (h httpHost) Send(_ context.Context, part httpPart, flush bool) error {
 		err = h.HTTP.Flush()
 	}
 	return exchangeFault(err, "the response cannot be written; the client may have left")
+}
+
+func (h httpHost) End(context.Context) error {
+	if h.HTTP == nil {
+		return errNotHTTP
+	}
+	return exchangeFault(h.HTTP.End(), "the response cannot be ended; it has no head, or is short of its Content-Length, or the client has left")
 }
 
 func headerOf(head httpHead) (http.Header, error) {

@@ -106,6 +106,10 @@ func httpImports() []runtime.Import {
 			Module: "kiln:host/http@1.0.0", Name: "send", Blocks: blocks, Func: serveHTTPSend,
 			Params: []api.ValueType{api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI32},
 		},
+		{
+			Module: "kiln:host/http@1.0.0", Name: "end", Blocks: blocks, Func: serveHTTPEnd,
+			Params: []api.ValueType{api.ValueTypeI32},
+		},
 	}
 }
 
@@ -148,6 +152,25 @@ func serveHTTPSend(in *runtime.Instance, flat []uint64) error {
 	ctx, err := scope.admit(in, httpHost{}.policy())
 	if err == nil {
 		err = httpHost{scope}.Send(ctx, params.Part, params.Flush)
+	}
+	if err != nil {
+		result.Err, result.Failed = scope.report(err), true
+	}
+	g.Store(at, 1, abi.Bit(result.Failed))
+	if result.Failed {
+		result.Err.store(g, at+8)
+	}
+	return g.End()
+}
+
+func serveHTTPEnd(in *runtime.Instance, flat []uint64) error {
+	scope, g := enter(in)
+	var at uint32
+	at = g.Address(flat[0], 32, 8)
+	var result abi.Result[struct{}, typesError]
+	ctx, err := scope.admit(in, httpHost{}.policy())
+	if err == nil {
+		err = httpHost{scope}.End(ctx)
 	}
 	if err != nil {
 		result.Err, result.Failed = scope.report(err), true

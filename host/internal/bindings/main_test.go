@@ -157,3 +157,6 @@ func pluginServer(t *testing.T) *httptest.Server {
 	t.Cleanup(server.Close)
 	return server
 }
+
+// End does nothing, since no client waits for the response.
+func (*exchange) End() error { return nil }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/pubsub"
 	"github.com/kilnhost/kiln/primitives/wire"
 )
@@ -31,5 +32,13 @@ func (h pubsubHost) send(ctx context.Context, draft pubsub.Draft) error {
 
 func (h pubsubHost) Presign(ctx context.Context, topics []string, ttl time.Duration) (pubsubSignedURL, error) {
 	signed, err := h.Tenant.PubSub().Presign(ctx, pubsub.PresignRequest{Topics: topics, TTL: wire.Duration(ttl)})
+	return pubsubSignedURL(signed), err
+}
+
+func (h pubsubHost) PresignForSession(ctx context.Context, topics []string, ttl time.Duration, session string) (pubsubSignedURL, error) {
+	if session == "" {
+		return pubsubSignedURL{}, fault.New(fault.Invalid, "the session's secret is empty")
+	}
+	signed, err := h.Tenant.PubSub().Presign(ctx, pubsub.PresignRequest{Topics: topics, TTL: wire.Duration(ttl), Session: session})
 	return pubsubSignedURL(signed), err
 }

@@ -67,6 +67,10 @@ func pubsubImports() []runtime.Import {
 			Module: "kiln:host/pubsub@1.0.0", Name: "presign", Blocks: blocks, Func: servePubsubPresign,
 			Params: []api.ValueType{api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI64, api.ValueTypeI32},
 		},
+		{
+			Module: "kiln:host/pubsub@1.0.0", Name: "presign-for-session", Blocks: blocks, Func: servePubsubPresignForSession,
+			Params: []api.ValueType{api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI64, api.ValueTypeI32, api.ValueTypeI32, api.ValueTypeI32},
+		},
 	}
 }
 
@@ -136,6 +140,37 @@ func servePubsubPresign(in *runtime.Instance, flat []uint64) error {
 	ctx, err := scope.admit(in, pubsubHost{}.policy())
 	if err == nil {
 		result.Value, err = pubsubHost{scope}.Presign(ctx, params.Topics, params.TTL)
+	}
+	if err != nil {
+		result.Err, result.Failed = scope.report(err), true
+	}
+	g.Store(at, 1, abi.Bit(result.Failed))
+	if result.Failed {
+		result.Err.store(g, at+8)
+	} else {
+		result.Value.store(g, at+8)
+	}
+	return g.End()
+}
+
+func servePubsubPresignForSession(in *runtime.Instance, flat []uint64) error {
+	scope, g := enter(in)
+	var at uint32
+	var params struct {
+		Topics  []string
+		TTL     time.Duration
+		Session string
+	}
+	params.Topics = abi.LiftList(g, flat[0], flat[1], 8, 4, func(g *abi.Guest, at uint32, v *string) {
+		*v = g.LiftString(g.Load(at, 4), g.Load(at+4, 4))
+	})
+	params.TTL = time.Duration(flat[2])
+	params.Session = g.LiftString(flat[3], flat[4])
+	at = g.Address(flat[5], 32, 8)
+	var result abi.Result[pubsubSignedURL, typesError]
+	ctx, err := scope.admit(in, pubsubHost{}.policy())
+	if err == nil {
+		result.Value, err = pubsubHost{scope}.PresignForSession(ctx, params.Topics, params.TTL, params.Session)
 	}
 	if err != nil {
 		result.Err, result.Failed = scope.report(err), true

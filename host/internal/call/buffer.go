@@ -52,3 +52,6 @@ func (*bufferedExchange) Flush() error          { return nil }
 func (*bufferedExchange) Finish() error         { return nil }
 func (*bufferedExchange) Interrupt()            {}
 func (*bufferedExchange) SetDeadline(time.Time) {}
+
+// End does nothing, since no client waits for the response.
+func (*bufferedExchange) End() error { return nil }

@@ -10,7 +10,10 @@ import (
 
 // forwardingHeaders are a proxy's word about a request. From anyone else they are dropped, so that no
 // library in a guest believes them.
-var forwardingHeaders = []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Port", "X-Forwarded-Proto", "X-Real-Ip"}
+var forwardingHeaders = append([]string{"Forwarded", "X-Forwarded-Host", "X-Forwarded-Port", "X-Forwarded-Proto"}, addressHeaders...)
+
+// addressHeaders are where libraries look for the client's address.
+var addressHeaders = []string{"X-Forwarded-For", "X-Real-Ip", "X-Client-Ip", "True-Client-Ip", "Cf-Connecting-Ip"}
 
 // Proxies says whose word the gateway takes about a client.
 type Proxies struct {
@@ -62,7 +65,24 @@ func (p Proxies) client(r *http.Request) client {
 	if scheme := strings.ToLower(schemes[max(len(schemes)-max(passed, 1), 0)]); scheme == "http" || scheme == "https" {
 		c.scheme = scheme
 	}
+	p.restate(r.Header, c)
 	return c
+}
+
+// restate has the forwarding headers say only what is known. A proxy passes on those that it does not set itself.
+func (p Proxies) restate(header http.Header, c client) {
+	delete(header, "Forwarded")
+	replace := func(name, value string) {
+		if header.Values(name) != nil {
+			header.Set(name, value)
+		}
+	}
+	address := c.address.Addr().Unmap().String()
+	for _, name := range addressHeaders {
+		replace(name, address)
+	}
+	replace(p.Header, address)
+	replace("X-Forwarded-Proto", c.scheme)
 }
 
 // listed returns the items of a header that is a list. An absent header has one empty item.

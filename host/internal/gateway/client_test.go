@@ -3,6 +3,7 @@ package gateway
 import (
 	"net/http"
 	"net/netip"
+	"reflect"
 	"testing"
 )
 
@@ -28,5 +29,17 @@ func TestOnlyTrustedProxiesSpeakForAClient(t *testing.T) {
 				t.Errorf("%s in %s: got %v, want %s", name, header, got, c.want)
 			}
 		}
+	}
+}
+
+func TestAClientsOwnClaimsDoNotPassATrustedProxy(t *testing.T) {
+	r := &http.Request{RemoteAddr: "10.0.0.1:5", Header: http.Header{
+		"X-Forwarded-For": {"10.9.9.9, 192.0.2.1"}, "X-Real-Ip": {"10.9.9.9"}, "True-Client-Ip": {"10.9.9.9"}, "Forwarded": {"for=10.9.9.9"},
+		"X-Forwarded-Proto": {"https, http"},
+	}}
+	Proxies{Trusted: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/24")}}.client(r)
+	known := []string{"192.0.2.1"}
+	if want := (http.Header{"X-Forwarded-For": known, "X-Real-Ip": known, "True-Client-Ip": known, "X-Forwarded-Proto": {"http"}}); !reflect.DeepEqual(r.Header, want) {
+		t.Errorf("got %v", r.Header)
 	}
 }

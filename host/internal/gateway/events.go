@@ -3,15 +3,18 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/kilnhost/kiln/host/internal/sse"
+	"github.com/kilnhost/kiln/primitives/fault"
+	"github.com/kilnhost/kiln/primitives/pubsub"
 )
 
-// suspensionPoll is how long a stream may outlast its tenant's suspension.
-const suspensionPoll = 2 * time.Second
+// suspensionPoll is how long a stream may outlast its tenant's suspension, and sessionPoll its session.
+const suspensionPoll, sessionPoll = 2 * time.Second, 10 * time.Second
 
 // eventsHandler answers /_kiln/events, where browsers subscribe with a signed URL.
 func (g *gateway) eventsHandler() http.Handler {
@@ -30,12 +33,11 @@ func (g *gateway) eventsHandler() http.Handler {
 }
 
 func (g *gateway) serveEvents(w http.ResponseWriter, r *http.Request) error {
-	service, token := g.Backend.Services().PubSub, r.URL.Query().Get("token")
-	tenant, err := service.TenantOf(token)
-	if err = cmp.Or(err, g.checkActive(tenant)); err != nil {
+	pass, err := g.Backend.Services().PubSub.ReadPass(r.URL.Query().Get("token"))
+	if err = cmp.Or(err, g.checkActive(pass.Tenant)); err != nil {
 		return err
 	}
-	subscription, lasts, err := service.Redeem(token)
+	subscription, lasts, err := pass.Redeem(r.Context())
 	if err != nil {
 		return err
 	}
@@ -45,14 +47,25 @@ func (g *gateway) serveEvents(w http.ResponseWriter, r *http.Request) error {
 	defer cancel()
 	watcher.Go(func() {
 		defer cancel()
-		for tick := time.Tick(suspensionPoll); g.checkActive(tenant) == nil; {
-			select {
-			case <-tick:
-			case <-ctx.Done():
-				return
-			}
-		}
+		g.awaitEndOf(ctx, pass)
 	})
 	sse.Serve(ctx, w, subscription, g.Draining)
 	return nil
+}
+
+// awaitEndOf returns when a pass's tenant is no longer active, or its session has ended. While the store is away no
+// session can be revoked, so a check that fails ends nothing.
+func (g *gateway) awaitEndOf(ctx context.Context, pass pubsub.Pass) {
+	tenantChecks, sessionChecks := time.Tick(suspensionPoll), time.Tick(sessionPoll)
+	for g.checkActive(pass.Tenant) == nil {
+		select {
+		case <-tenantChecks:
+		case <-sessionChecks:
+			if errors.Is(pass.CheckSession(ctx), fault.Denied) {
+				return
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
 }

@@ -7,12 +7,14 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/kilnhost/kiln/host/internal/call"
+	"github.com/kilnhost/kiln/host/internal/catalog"
 	"github.com/kilnhost/kiln/host/internal/quota"
 	"github.com/kilnhost/kiln/host/internal/stall"
 )
@@ -21,6 +23,8 @@ const (
 	// stallTimeout is how long a client may take over one read or write.
 	stallTimeout = 30 * time.Second
 	maxHeadBytes = 64 << 10
+	// smallBuffer is how much of a body the server holds back until a flush.
+	smallBuffer = 2 << 10
 )
 
 var errBrokenRequest = errors.New("the request body broke off or stalled")
@@ -31,7 +35,18 @@ type exchange struct {
 	tenant string
 	w      *response
 	r      *http.Request
-	stop   context.CancelCauseFunc
+	// version is held for as long as the exchange has users: the handler, and a call that runs aside.
+	version *catalog.Version
+	users   atomic.Int32
+	stop    context.CancelCauseFunc
+	// unfollow is for [exchange.follow], and whole for [exchange.outliveClient].
+	unfollow func() bool
+	whole    atomic.Bool
+	// release is set for a call that runs aside. Once it is closed, w and r's body are no longer the call's.
+	release chan struct{}
+	// mu guards released.
+	mu       sync.Mutex
+	released bool
 	// deadline is the call's. No read or write waits past it.
 	deadline time.Time
 	// amend, if set, has the last word on the response's headers.
@@ -64,14 +79,27 @@ func (x *exchange) openBody(ctx context.Context, limit int64) error {
 	}
 	// It fails only for HTTP/2, which is always full duplex.
 	_ = http.NewResponseController(x.w).EnableFullDuplex()
-	x.unwatch = watchForHangUp(ctx, func() { x.stop(call.ErrClientLeft) })
+	x.unwatch = watchForHangUp(ctx, func() {
+		if !x.whole.Load() {
+			x.stop(call.ErrClientLeft)
+		}
+	})
 	return nil
 }
 
 // unread reports whether the client may have more of the body to send.
 func (x *exchange) unread() bool { return x.rest != nil || x.gathered == nil && x.r.ContentLength != 0 }
 
-func (x *exchange) close() {
+// leave frees what the exchange holds, once its last user has called it.
+func (x *exchange) leave() {
+	if x.users.Add(-1) > 0 {
+		return
+	}
+	x.unfollow()
+	defer x.stop(nil)
+	if x.version != nil {
+		x.version.Release()
+	}
 	if x.unwatch != nil {
 		x.unwatch()
 	}
@@ -85,8 +113,12 @@ func (x *exchange) close() {
 
 // Interrupt implements call.Exchange.
 func (x *exchange) Interrupt() {
-	x.interrupted.Store(true)
-	stall.Interrupt(x.w.ResponseWriter)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if !x.released {
+		x.interrupted.Store(true)
+		stall.Interrupt(x.w.ResponseWriter)
+	}
 }
 
 // SetDeadline implements call.Exchange.
@@ -111,6 +143,7 @@ func (x *exchange) Read(p []byte) (int, error) {
 	if x.broken {
 		x.stop(err)
 	}
+	x.releaseIfDone()
 	return n, err
 }
 
@@ -181,6 +214,9 @@ func (x *exchange) Write(p []byte) (n int, err error) {
 	case x.owed >= 0:
 		x.owed -= int64(len(p))
 	}
+	if x.owed == 0 && x.written+int64(len(p)) > smallBuffer {
+		x.outliveClient() // So much leaves without a flush.
+	}
 	x.written += int64(len(p))
 	err = x.transmit(func() error {
 		n, err = x.w.Write(p)
@@ -190,14 +226,35 @@ func (x *exchange) Write(p []byte) (n int, err error) {
 }
 
 func (x *exchange) Flush() error {
-	if !x.responded {
+	if !x.responded || x.finished {
 		return nil
+	}
+	if x.owed == 0 || !x.bodyAllowed {
+		x.outliveClient()
 	}
 	return x.transmit(http.NewResponseController(x.w).Flush)
 }
 
+// End implements call.Exchange.
+func (x *exchange) End() error {
+	if x.finished {
+		return nil
+	}
+	x.outliveClient()
+	if x.release == nil || x.rest != nil { // The handler cannot return yet, which would send what is buffered.
+		if err := x.Flush(); err != nil {
+			return err
+		}
+	}
+	err := x.Finish()
+	x.releaseIfDone()
+	return err
+}
+
 func (x *exchange) Finish() error {
 	switch {
+	case x.finished:
+		return nil
 	case !x.responded:
 		return errors.New("the response has not begun")
 	case x.bodyAllowed && x.owed > 0:

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -41,7 +42,9 @@ type Config struct {
 	MaxRequests int
 	// Draining is closed when the host begins to shut down.
 	Draining <-chan struct{}
-	Logger   *slog.Logger
+	// Lingering counts the calls that may outlive their requests.
+	Lingering *sync.WaitGroup
+	Logger    *slog.Logger
 }
 
 type gateway struct {
@@ -52,7 +55,7 @@ type gateway struct {
 	arrivals arrivals
 }
 
-// New returns the gateway's handler. Its server should have [ConnContext].
+// New returns the gateway's handler. Its server must have [ConnContext].
 func New(config Config) http.Handler {
 	g := &gateway{Config: config}
 	e := echo.New()
@@ -96,11 +99,12 @@ type visit struct {
 }
 
 func (g *gateway) servePlugin(w *response, r *http.Request) {
-	ctx, stop := context.WithCancelCause(r.Context())
-	defer stop(nil)
+	ctx, stop := context.WithCancelCause(context.WithoutCancel(r.Context()))
 	v := &visit{address: g.locate(hostName(r.Host), r.RequestURI), r: r, client: w.client}
 	x := &exchange{g: g, tenant: v.tenant, w: w, r: r, stop: stop}
-	defer x.close()
+	x.users.Add(1)
+	x.follow(r.Context())
+	defer x.leave()
 	id, err := g.serve(ctx, v, x)
 	if v.route != nil {
 		w.served.Route(v.tenant, v.prefix, v.route.Path)
@@ -132,7 +136,7 @@ func (g *gateway) serve(ctx context.Context, v *visit, x *exchange) (id string, 
 	if v.version = g.Catalog.Plugin(v.tenant, v.plugin); v.version == nil {
 		return "", errNoPlugin
 	}
-	defer v.version.Release()
+	x.version = v.version
 	rawPath, _, _ := strings.Cut(v.target, "?")
 	path, _ := url.PathUnescape(rawPath) // The server has refused bad escapes.
 	if v.route = v.version.Manifest.Route(path); v.route == nil {
@@ -154,13 +158,17 @@ func (g *gateway) serve(ctx context.Context, v *visit, x *exchange) (id string, 
 	}
 	r := v.r
 	r.Header[requestid.Header] = x.w.id // Only now, since a webhook's sender may give its delivery's id there.
-	return g.Calls.HTTP(ctx, v.version, &call.Request{
+	request := &call.Request{
 		Prefix: v.prefix, Atomic: v.route.Atomic,
 		Request: bindings.Request{
 			Method: r.Method, Target: v.target, Host: r.Host, Scheme: v.client.scheme, RemoteAddr: v.client.address.String(),
 			Proto: r.Proto, Header: r.Header, ContentLength: r.ContentLength,
 		},
-	}, x)
+	}
+	if v.version.Manifest.IsScript() && !v.route.Atomic {
+		return g.callAside(ctx, request, x)
+	}
+	return g.Calls.HTTP(ctx, v.version, request, x)
 }
 
 // guardedOnTheWay reports whether a path enters another route that has verify or a rate limit, and leaves

@@ -12,15 +12,24 @@ const hangUpInterval = 250 * time.Millisecond
 
 type connKey struct{}
 
+// connection is where a request came from.
+type connection struct {
+	net.Conn
+	// server ends when the server stops its requests.
+	server context.Context
+}
+
 // ConnContext is for [net/http.Server.ConnContext].
 func ConnContext(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, connKey{}, conn)
+	return context.WithValue(ctx, connKey{}, &connection{Conn: conn, server: ctx})
 }
+
+func connectionOf(ctx context.Context) *connection { return ctx.Value(connKey{}).(*connection) }
 
 // watchForHangUp calls left if the client closes the connection. The HTTP server notices that by
 // itself only once a request's body has been read to its end.
 func watchForHangUp(ctx context.Context, left func()) (stop func()) {
-	conn, _ := ctx.Value(connKey{}).(net.Conn)
+	conn := connectionOf(ctx).Conn
 	if secure, ok := conn.(*tls.Conn); ok {
 		conn = secure.NetConn()
 	}

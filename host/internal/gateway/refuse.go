@@ -29,7 +29,7 @@ func (g *gateway) checkActive(tenant string) error {
 }
 
 // refuse answers for a request that got no response. The cause of a call's failure may hold the
-// plugin's secrets, so it goes to the plugin's log, and the client learns only where to look.
+// plugin's secrets, so it goes to the plugin's log, and the client learns only the call's id.
 func refuse(w http.ResponseWriter, err error, callID string) {
 	status, text := http.StatusInternalServerError, "the plugin failed"
 	tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](err)
@@ -56,7 +56,7 @@ func refuse(w http.ResponseWriter, err error, callID string) {
 	}
 	if callID != "" {
 		w.Header().Set("Kiln-Call", callID)
-		text += "; its owner can see why with: kiln logs --call " + callID
+		text += " (call " + callID + ")"
 	}
 	writeText(w, status, text+"\n")
 }

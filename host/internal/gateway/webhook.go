@@ -23,7 +23,7 @@ const (
 
 var (
 	errUnsigned = errors.New("the request's signature is missing, wrong or too old")
-	errNoSecret = fault.New(fault.Unavailable, "this route cannot check signatures now; its owner can see why with: kiln logs")
+	errNoSecret = fault.New(fault.Unavailable, "this route cannot check signatures now; try again later")
 	errMethod   = errors.New("this route takes POST or PUT")
 )
 

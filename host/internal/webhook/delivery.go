@@ -64,7 +64,7 @@ func digest(parts ...string) string {
 
 // Job returns the job for a request on a route that enqueues. Target is its path and query below the plugin.
 func (d Delivery) Job(plugin string, route *plugins.Route, target string, header http.Header, body []byte) queue.EnqueueRequest {
-	job := queue.EnqueueRequest{Queue: route.Enqueue, Payload: body, Metadata: map[string]string{"kiln-target": text(target)}}
+	job := queue.EnqueueRequest{Queue: route.Enqueue, Payload: body, Metadata: map[string]string{targetKey: text(target)}}
 	if d.ID != "" {
 		job.ID = "hook-" + digest(plugin, route.Prefix(), d.ID)
 	}
@@ -72,7 +72,7 @@ func (d Delivery) Job(plugin string, route *plugins.Route, target string, header
 		job.Kind = kind
 	}
 	for name, values := range header {
-		// Whoever may read jobs may read their metadata, and "kiln-" is the host's to write.
+		// The sender's own credentials are not stored, and "kiln-" is the host's to write.
 		name = strings.ToLower(name)
 		if name != "authorization" && name != "proxy-authorization" && name != "cookie" && !strings.HasPrefix(name, "kiln-") {
 			job.Metadata[name] = text(strings.Join(values, ", "))

@@ -49,6 +49,15 @@ func Count(field string, count, most int) error {
 	return nil
 }
 
+// Lifetime is [Duration] for how long something lasts, where zero stands for a default. A few nanoseconds are most
+// likely a number of seconds that Go took as it was.
+func Lifetime(field string, d wire.Duration, most time.Duration) error {
+	if d > 0 && d.Std() < time.Millisecond {
+		return fault.New(fault.Invalid, "%s is under a millisecond, which is too short to be meant; in Go, write seconds as 3600*time.Second", field)
+	}
+	return Duration(field, d, most)
+}
+
 // Duration checks a length of time that cannot be negative.
 func Duration(field string, d wire.Duration, most time.Duration) error {
 	switch {

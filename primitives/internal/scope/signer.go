@@ -48,10 +48,10 @@ func (s *Signer) seal(purpose, body string) string {
 
 // Verify fills claims from a token. One that is forged, expired or for another purpose is [fault.Denied].
 func (s *Signer) Verify(purpose, token string, claims any) (tenant string, expires time.Time, err error) {
-	body, _, _ := strings.Cut(token, ".")
-	if !hmac.Equal([]byte(s.seal(purpose, body)), []byte(token)) {
+	if !s.IsFor(purpose, token) {
 		return "", expires, fault.New(fault.Denied, "the URL's signature is wrong; ask for a new URL")
 	}
+	body, _, _ := strings.Cut(token, ".")
 	decoded, _ := base64.RawURLEncoding.DecodeString(body)
 	content := signed{Claims: claims}
 	if err := json.Unmarshal(decoded, &content); err != nil {
@@ -63,4 +63,10 @@ func (s *Signer) Verify(purpose, token string, claims any) (tenant string, expir
 		return "", expires, fault.New(fault.Denied, "the URL has expired; ask for a new one")
 	}
 	return content.Tenant, expires, nil
+}
+
+// IsFor reports whether a token was signed for a purpose, whether or not it has expired.
+func (s *Signer) IsFor(purpose, token string) bool {
+	body, _, _ := strings.Cut(token, ".")
+	return hmac.Equal([]byte(s.seal(purpose, body)), []byte(token))
 }

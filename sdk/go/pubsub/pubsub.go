@@ -42,3 +42,9 @@ func Presign(ctx context.Context, ttl time.Duration, topics ...string) (SignedUR
 	signed, err := guest.Ask(ctx, func() (raw.PubsubSignedURL, error) { return raw.PubsubPresign(topics, ttl) })
 	return SignedURL(signed), err
 }
+
+// PresignForSession is [Presign] for a URL that also stops working when the session with this secret ends.
+func PresignForSession(ctx context.Context, session string, ttl time.Duration, topics ...string) (SignedURL, error) {
+	signed, err := guest.Ask(ctx, func() (raw.PubsubSignedURL, error) { return raw.PubsubPresignForSession(topics, ttl, session) })
+	return SignedURL(signed), err
+}

@@ -7,9 +7,9 @@ export const pubsub = {
   async publish(topic: string, payload: Data) {
     raw.pubsub.publish(topic, toBytes(payload));
   },
-  /** Returns a URL that serves the topics as server-sent events. */
-  async presign(topics: string[], options: Expiry = {}) {
-    const { ttl = 0 } = known(options, "ttl");
-    return raw.pubsub.presign(topics, ttl);
+  /** Returns a URL that serves the topics as server-sent events. With a session's secret, it ends with that session. */
+  async presign(topics: string[], options: Expiry & { session?: string } = {}) {
+    const { ttl = 0, session } = known(options, "ttl", "session");
+    return "session" in options ? raw.pubsub.presignForSession(topics, ttl, session ?? "") : raw.pubsub.presign(topics, ttl);
   },
 };

@@ -336,6 +336,9 @@ export const http = /* @__PURE__ */ native.imported("http") as {
   /** Sends a part of the response ahead of the handler's return. With `flush` it goes to the client at
    * once. A small response needs no `send`: the handler returns it. */
   send(part: Input<http.Part>, flush: Input<boolean>): void;
+  /** Says that the response is whole, for a handler that has more to do. A client that leaves after
+   * this does not stop the call. The handler then returns an empty part. */
+  end(): void;
 };
 
 /** Which messages each of the tenant's consumers has handled in the last 7 days. It needs the grant "inbox". */
@@ -470,6 +473,8 @@ export const pubsub = /* @__PURE__ */ native.imported("pubsub") as {
   /** Returns a URL that serves up to 16 topics as server-sent events. It works for `ttl`: an hour if
    * that is 0, and 7 days at most. */
   presign(topics: Input<Array<string>>, ttl: Input<number>): pubsub.SignedUrl;
+  /** Is `presign` for a URL that also stops working when a session ends. `session` is that session's secret. */
+  presignForSession(topics: Input<Array<string>>, ttl: Input<number>, session: Input<string>): pubsub.SignedUrl;
 };
 
 export declare namespace queue {

@@ -48,16 +48,29 @@ function timingSafeEqual(left: unknown, right: unknown) {
   return a.length === b.length && a.reduce((difference, byte, i) => difference | byte ^ b[i], 0) === 0;
 }
 
+let snapshotted = false;
+
+/** Ends the top level, whose results every call shares. */
+export function allowEntropy() {
+  snapshotted = true;
+}
+
+function entropy(length: number) {
+  if (snapshotted) return native.entropy(length);
+  throw new Error("secure random values cannot be drawn at the top level, which runs only once: every call would get the same ones. " +
+    "Draw them inside a handler, and keep a key that must last in a secret");
+}
+
 function getRandomValues<T extends ArrayBufferView>(array: T): T {
   if (!ArrayBuffer.isView(array) || /^(Float|DataView)/.test(array.constructor.name)) throw new DOMException("random values need an array of integers", "TypeMismatchError");
   if (array.byteLength > 65536) throw new DOMException("at most 65536 random bytes can be had at once", "QuotaExceededError");
   const bytes = requireBytes(array, "the array");
-  for (let at = 0; at < bytes.length; at += 256) bytes.set(native.entropy(Math.min(256, bytes.length - at)), at);
+  for (let at = 0; at < bytes.length; at += 256) bytes.set(entropy(Math.min(256, bytes.length - at)), at);
   return array;
 }
 
 function randomUUID() {
-  const bytes = native.entropy(16);
+  const bytes = entropy(16);
   bytes[6] = bytes[6] & 0x0f | 0x40;
   bytes[8] = bytes[8] & 0x3f | 0x80;
   return Array.from(bytes, hex).join("").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");

@@ -1,4 +1,4 @@
-import { setTimeout } from "./loop";
+import { setWatchdog } from "./loop";
 
 export class DOMException extends Error {
   constructor(message = "", name = "Error") {
@@ -65,7 +65,7 @@ export class AbortSignal extends EventTarget {
 
   static timeout(milliseconds: number) {
     const signal = new AbortSignal();
-    setTimeout(() => abort(signal, new DOMException(`the operation took more than ${milliseconds} ms`, "TimeoutError")), milliseconds);
+    setWatchdog(() => abort(signal, new DOMException(`the operation took more than ${milliseconds} ms`, "TimeoutError")), milliseconds);
     return signal;
   }
 

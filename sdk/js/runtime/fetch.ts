@@ -94,7 +94,7 @@ export async function fetch(input: string | URL | Request, init?: RequestInit): 
       [method, body] = ["GET", null];
       for (const name of ["content-encoding", "content-language", "content-length", "content-location", "content-type"]) headers.delete(name);
     }
-    if (body instanceof ReadableStream) throw new TypeError(`${url.host} answered with a redirect, and a streamed body cannot be sent again`);
+    if (body instanceof ReadableStream) throw new TypeError(`${url.host} answered with a redirect, and a streamed body cannot be sent again; pass it whole, as with await request.arrayBuffer()`);
     const next = new URL(location, url);
     if (next.origin !== url.origin) for (const name of ["authorization", "cookie", "host", "proxy-authorization"]) headers.delete(name);
     url = next;

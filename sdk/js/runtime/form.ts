@@ -2,8 +2,7 @@
 
 import { native } from "../kiln/native";
 import { Blob, contents, File } from "./blob";
-import { toBinary, type Octets } from "./bytes";
-import { crypto } from "./crypto";
+import { hex, toBinary, type Octets } from "./bytes";
 import { list, OrderedPairs } from "./pairs";
 import { escape, parseQuery } from "./query";
 
@@ -18,7 +17,7 @@ export class FormData extends OrderedPairs<string | File> {
 }
 
 export function encodeForm(form: FormData): [body: Octets, type: string] {
-  const boundary = `kiln-${crypto.randomUUID()}`, quote = (text: string) => `"${escape(text, /["\r\n]/g)}"`, parts = [];
+  const boundary = `kiln-${Array.from(native.entropy(16), hex).join("")}`, quote = (text: string) => `"${escape(text, /["\r\n]/g)}"`, parts = [];
   for (const [name, value] of form) {
     const file = value instanceof File ? `; filename=${quote(value.name)}\r\nContent-Type: ${value.type || "application/octet-stream"}` : "";
     parts.push(`--${boundary}\r\nContent-Disposition: form-data; name=${quote(name)}${file}\r\n\r\n`, value, "\r\n");
@@ -26,9 +25,21 @@ export function encodeForm(form: FormData): [body: Octets, type: string] {
   return [new Blob([...parts, `--${boundary}--\r\n`])[contents], `multipart/form-data; boundary=${boundary}`];
 }
 
+/** Browsers write a quote as %22 and leave backslashes alone. Other clients write \\", which is one unless it ends the value. */
+const PARAMETER = /;\s*([^=;\s]+)\s*=\s*(?:"((?:\\"(?!\s*(?:;|$))|[^"])*)"|([^;\s]*))/g;
+
 function parameter(header: string, name: string) {
-  const found = new RegExp(`;\\s*${name}=(?:"([^"]*)"|([^;\\s]*))`, "i").exec(header);
-  return found ? (found[1] ?? found[2]).replace(/%(22|0D|0A)/g, decodeURIComponent) : null;
+  for (const [, key, quoted, bare] of header.matchAll(PARAMETER)) {
+    if (key.toLowerCase() === name) return (quoted?.replaceAll('\\"', '"') ?? bare);
+  }
+  return null;
+}
+
+const unquote = (text: string | null) => text?.replace(/%(22|0D|0A)/gi, decodeURIComponent) ?? null;
+
+function filenameIn(disposition: string) {
+  const encoded = /^utf-8'[^']*'(.*)/i.exec(parameter(disposition, "filename*") ?? "");
+  return encoded ? parseQuery(`=${encoded[1].replace(/[+&]/g, encodeURIComponent)}`)[0][1] : unquote(parameter(disposition, "filename"));
 }
 
 export function decodeForm(body: Uint8Array, type: string): FormData {
@@ -43,7 +54,7 @@ export function decodeForm(body: Uint8Array, type: string): FormData {
     if (blank < 0 || end < 0) throw broken();
     const head = native.decode(body.subarray(at, blank)), content = body.subarray(blank + 4, end);
     const header = (name: string) => new RegExp(`^${name}:(.*)`, "im").exec(head)?.[1].trim() ?? "";
-    const disposition = header("content-disposition"), name = parameter(disposition, "name"), filename = parameter(disposition, "filename");
+    const disposition = header("content-disposition"), name = unquote(parameter(disposition, "name")), filename = filenameIn(disposition);
     if (name === null) throw broken();
     form.append(name, filename === null ? native.decode(content) : new File([content], filename, { type: header("content-type") }));
     at = end + delimiter.length;

@@ -7,7 +7,8 @@ import { attempt } from "../kiln/queue";
 import type * as raw from "../kiln/raw_gen";
 import { recordsOf } from "../kiln/streams";
 import { orEmpty, withPayload } from "../kiln/values";
-import { headline } from "./console";
+import { console, headline } from "./console";
+import { allowEntropy } from "./crypto";
 import { runToEnd } from "./loop";
 import { incomingRequest, respond } from "./serve";
 import { setSourceMap, stackOf } from "./stack";
@@ -29,15 +30,22 @@ function failureOf(error: unknown): raw.types.Failure {
 /** Runs a handler, and then what it gave to waitUntil. `lingers` says whether there is any of that. */
 function call<T>(timeout: number, handle: (context: Context, lingers: () => boolean) => T): Awaited<T> {
   const awaited: Array<Promise<unknown>> = [];
+  // One of them that fails stops neither the response nor the others.
+  const failures: unknown[] = [];
   const context = {
     deadline: timeout > 0 ? new Date(Date.now() + timeout) : null,
-    waitUntil: (promise: Promise<unknown>) => void awaited.push(promise),
+    waitUntil: (promise: Promise<unknown>) => void awaited.push(Promise.resolve(promise).catch((error) => failures.push(error))),
   };
   return runToEnd(async (): Promise<Awaited<T>> => {
     const result = await handle(context, () => awaited.length > 0);
     for (const promise of awaited) await promise;
+    if (failures.length > 0) throw failures[0];
     return result;
-  });
+  }, reportDropped);
+}
+
+function reportDropped(what: string) {
+  console.warn(`the call ended and dropped ${what}, so the code that follows never ran; await it, or give its promise to waitUntil`);
 }
 
 function result<T, E>(work: () => T, describe: (error: unknown) => E) {
@@ -71,14 +79,16 @@ export const served: raw.Exports = {
   lifecycle: {
     init: (sourceMap) => result(() => {
       setSourceMap(native.decode(sourceMap));
-      return runToEnd(load);
+      const handlers = runToEnd(load);
+      allowEntropy();
+      return handlers;
     }, failureOf),
   },
 
   httpHandler: {
     handle: (request, timeout) => result(() => call(timeout, async (context, lingers) => {
       const { remoteAddr, metadata } = request;
-      return respond(await plugin.fetch(incomingRequest(request), env, { ...context, remoteAddr, metadata }), request.method, lingers());
+      return respond(await plugin.fetch(incomingRequest(request), env, { ...context, remoteAddr, metadata }), request.method, lingers);
     }), failureOf),
   },
 

@@ -6,7 +6,10 @@ import * as raw from "../kiln/raw_gen";
 interface Timer {
   id: number;
   due: number;
+  delay: number;
   period: number | null;
+  /** Nothing is lost if the call ends first. */
+  idle: boolean;
   run(): void;
 }
 
@@ -28,15 +31,17 @@ function arm(timer: Timer) {
   timers.splice(low, 0, timer);
 }
 
-const starter = (repeats: boolean) => (callback: (...args: any[]) => void, delay?: number, ...args: unknown[]) => {
+const starter = (repeats: boolean, idle = false) => (callback: (...args: any[]) => void, delay?: number, ...args: unknown[]) => {
   if (typeof callback !== "function") throw new TypeError("a timer needs a function");
   delay = Math.min(Math.max(Number(delay) || 0, 0), 2 ** 31);
   armed.add(++lastTimer);
-  arm({ id: lastTimer, due: native.now() + delay, period: repeats ? Math.max(delay, 1) : null, run: () => callback(...args) });
+  arm({ id: lastTimer, due: native.now() + delay, delay, period: repeats ? Math.max(delay, 1) : null, idle, run: () => callback(...args) });
   return lastTimer;
 };
 
 export const setTimeout = starter(false);
+/** Is setTimeout for a timer that only bounds other work. */
+export const setWatchdog = starter(false, true);
 export const setInterval = starter(true);
 export const clearTimer = (id: number) => void armed.delete(id);
 export const queueMicrotask = (callback: () => void) => void Promise.resolve().then(() => void callback());
@@ -96,8 +101,19 @@ function turn() {
   }
 }
 
-/** Returns what work resolves to. It throws what work or a timer throws, or a rejection that nothing handles. */
-export function runToEnd<T>(work: () => Promise<T>): T {
+/** Describes the timers and requests that are still under way, or returns "". */
+function describePending(): string {
+  const waiting = timers.filter((timer) => armed.has(timer.id) && !timer.idle), parts = [];
+  if (waiting.length > 0) parts.push(`${waiting.length === 1 ? "a timer" : `${waiting.length} timers, the next`} of ${waiting.at(-1)!.delay} ms`);
+  if (polls.size > 0) parts.push(polls.size === 1 ? "a fetch" : `${polls.size} fetches`);
+  return parts.join(" and ");
+}
+
+/**
+ * Returns what work resolves to. It throws what work or a timer throws, or a rejection that nothing handles.
+ * `dropped` is told of what work leaves under way when it succeeds.
+ */
+export function runToEnd<T>(work: () => Promise<T>, dropped?: (what: string) => void): T {
   let finish: (() => T) | undefined;
   try {
     work().then((value) => (finish = () => value), (error) => {
@@ -107,7 +123,10 @@ export function runToEnd<T>(work: () => Promise<T>): T {
     for (;; turn()) {
       native.runJobs();
       for (const reason of unhandled.values()) throw reason;
-      if (finish) return finish();
+      if (!finish) continue;
+      const pending = armed.size + polls.size > 0 && describePending();
+      if (pending) dropped?.(pending);
+      return finish();
     }
   } finally {
     timers.length = 0;

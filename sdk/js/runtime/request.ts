@@ -21,7 +21,10 @@ export class Request extends Body {
   [signal]?: AbortSignal;
 
   constructor(input: string | URL | Request, init: RequestInit = {}) {
-    const from = input instanceof Request ? input : undefined, body = init.body;
+    const from = input instanceof Request ? input : undefined;
+    // Asking a Request for its body would make a stream of it, which a redirect could not send again.
+    const lender = init instanceof Request && init[content] !== null ? init : undefined;
+    const body = lender ? null : init.body;
     super(body, new Headers(init.headers ?? from?.headers));
     const method = init.method ?? from?.method ?? "GET";
     if (!TOKEN.test(method)) throw new TypeError(`${JSON.stringify(method)} is not an HTTP method`);
@@ -29,7 +32,8 @@ export class Request extends Body {
     this.url = from?.url ?? new URL(input as string).href;
     this.redirect = init.redirect ?? from?.redirect ?? "follow";
     this[signal] = init.signal ?? from?.[signal];
-    if (from && body === undefined) this[content] = takeBody(from);
+    const source = lender ?? (body === undefined || body === null ? from : undefined);
+    if (source) this[content] = takeBody(source);
     if (this[content] !== null && /^(GET|HEAD)$/.test(this.method)) throw new TypeError(`a ${this.method} request cannot have a body`);
   }
 

@@ -942,6 +942,19 @@ pub mod http {
             receive(returned)
         }
     }
+
+    /// Says that the response is whole, for a handler that has more to do. A client that leaves after
+    /// this does not stop the call. The handler then returns an empty part.
+    pub fn end() -> Result<(), crate::types::Error> {
+        import!("kiln:host/http@1.0.0", "end", fn import(p0: u32));
+        let mut flat = [0u64; 1];
+        unsafe {
+            let returned = allocate(32);
+            flat[0] = returned as u64;
+            import(flat[0] as u32);
+            receive(returned)
+        }
+    }
 }
 
 /// Which messages each of the tenant's consumers has handled in the last 7 days. It needs the grant "inbox".
@@ -1398,6 +1411,21 @@ pub mod pubsub {
             let returned = allocate(32);
             flat[3] = returned as u64;
             import(flat[0] as u32, flat[1] as u32, flat[2], flat[3] as u32);
+            receive(returned)
+        }
+    }
+
+    /// Is `presign` for a URL that also stops working when a session ends. `session` is that session's secret.
+    pub fn presign_for_session(topics: &[&str], ttl: std::time::Duration, session: &str) -> Result<SignedUrl, crate::types::Error> {
+        import!("kiln:host/pubsub@1.0.0", "presign-for-session", fn import(p0: u32, p1: u32, p2: u64, p3: u32, p4: u32, p5: u32));
+        let mut flat = [0u64; 6];
+        unsafe {
+            topics.lower(&mut flat[0..]);
+            ttl.lower(&mut flat[2..]);
+            session.lower(&mut flat[3..]);
+            let returned = allocate(32);
+            flat[5] = returned as u64;
+            import(flat[0] as u32, flat[1] as u32, flat[2], flat[3] as u32, flat[4] as u32, flat[5] as u32);
             receive(returned)
         }
     }

@@ -364,293 +364,300 @@ static Type t160 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t159, 8}, {"err"
 IMPORT("kiln:host/pubsub@1.0.0", "presign") void hostPubsubPresign(i32 p0, i32 p1, i64 p2, i32 p3);
 static void callPubsubPresign(Core *flat) { hostPubsubPresign(flat[0].i32, flat[1].i32, flat[2].i64, flat[3].i32); }
 
+static Type t161 = {RECORD, 24, 0, 5, 0, 3, (Member[]){{"topics", &t19, 0}, {"ttl", &t7, 8}, {"session", &t1, 16}, {0}}};
+IMPORT("kiln:host/pubsub@1.0.0", "presign-for-session") void hostPubsubPresignForSession(i32 p0, i32 p1, i64 p2, i32 p3, i32 p4, i32 p5);
+static void callPubsubPresignForSession(Core *flat) { hostPubsubPresignForSession(flat[0].i32, flat[1].i32, flat[2].i64, flat[3].i32, flat[4].i32, flat[5].i32); }
+
 IMPORT("kiln:host/config@1.0.0", "get") void hostConfigGet(i32 p0, i32 p1, i32 p2);
 static void callConfigGet(Core *flat) { hostConfigGet(flat[0].i32, flat[1].i32, flat[2].i32); }
 
-static Type t161 = {LIST, 8, 0, 2, &t52, 0, (Member[]){{0}}};
-static Type t162 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t161, 8}, {"err", &t8, 8}, {0}}};
+static Type t162 = {LIST, 8, 0, 2, &t52, 0, (Member[]){{0}}};
+static Type t163 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t162, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/config@1.0.0", "get-many") void hostConfigGetMany(i32 p0, i32 p1, i32 p2);
 static void callConfigGetMany(Core *flat) { hostConfigGetMany(flat[0].i32, flat[1].i32, flat[2].i32); }
 
-static Type t163 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"key", &t1, 0}, {"value", &t12, 8}, {0}}};
+static Type t164 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"key", &t1, 0}, {"value", &t12, 8}, {0}}};
 IMPORT("kiln:host/config@1.0.0", "set") void hostConfigSet(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4);
 static void callConfigSet(Core *flat) { hostConfigSet(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32); }
 
 IMPORT("kiln:host/config@1.0.0", "delete") void hostConfigDelete(i32 p0, i32 p1, i32 p2);
 static void callConfigDelete(Core *flat) { hostConfigDelete(flat[0].i32, flat[1].i32, flat[2].i32); }
 
-static Type t164 = {LIST, 8, 0, 2, &t163, 0, (Member[]){{0}}};
-static Type t165 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"entries", &t164, 0}, {"cursor", &t1, 8}, {0}}};
-static Type t166 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t165, 8}, {"err", &t8, 8}, {0}}};
+static Type t165 = {LIST, 8, 0, 2, &t164, 0, (Member[]){{0}}};
+static Type t166 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"entries", &t165, 0}, {"cursor", &t1, 8}, {0}}};
+static Type t167 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t166, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/config@1.0.0", "list") void hostConfigList(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5);
 static void callConfigList(Core *flat) { hostConfigList(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32); }
 
-static Type t167 = {ENUM, 1, 1, 1, 0, 8, (Member[]){{"missing", 0, 1}, {"override", 0, 1}, {"disabled", 0, 1}, {"static", 0, 1}, {"allowed", 0, 1}, {"excluded", 0, 1}, {"split", 0, 1}, {"no-subject", 0, 1}, {0}}};
-static Type t168 = {RECORD, 24, 0, 7, 0, 5, (Member[]){{"on", &t6, 0}, {"variant", &t1, 4}, {"value", &t1, 12}, {"reason", &t167, 20}, {"stale", &t6, 21}, {0}}};
-static Type t169 = {VARIANT, 32, 1, 8, 0, 2, (Member[]){{"ok", &t168, 8}, {"err", &t8, 8}, {0}}};
+static Type t168 = {ENUM, 1, 1, 1, 0, 8, (Member[]){{"missing", 0, 1}, {"override", 0, 1}, {"disabled", 0, 1}, {"static", 0, 1}, {"allowed", 0, 1}, {"excluded", 0, 1}, {"split", 0, 1}, {"no-subject", 0, 1}, {0}}};
+static Type t169 = {RECORD, 24, 0, 7, 0, 5, (Member[]){{"on", &t6, 0}, {"variant", &t1, 4}, {"value", &t1, 12}, {"reason", &t168, 20}, {"stale", &t6, 21}, {0}}};
+static Type t170 = {VARIANT, 32, 1, 8, 0, 2, (Member[]){{"ok", &t169, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/feature-flags@1.0.0", "evaluate") void hostFeatureFlagsEvaluate(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4);
 static void callFeatureFlagsEvaluate(Core *flat) { hostFeatureFlagsEvaluate(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32); }
 
 IMPORT("kiln:host/secrets@1.0.0", "get") void hostSecretsGet(i32 p0, i32 p1, i32 p2);
 static void callSecretsGet(Core *flat) { hostSecretsGet(flat[0].i32, flat[1].i32, flat[2].i32); }
 
-static Type t170 = {ENUM, 1, 1, 1, 0, 2, (Member[]){{"commit", 0, 1}, {"ack", 0, 1}, {0}}};
-static Type t171 = {RECORD, 24, 0, 5, 0, 4, (Member[]){{"name", &t1, 0}, {"model", &t170, 8}, {"partitions", &t32, 12}, {"maxAge", &t7, 16}, {0}}};
+static Type t171 = {ENUM, 1, 1, 1, 0, 2, (Member[]){{"commit", 0, 1}, {"ack", 0, 1}, {0}}};
+static Type t172 = {RECORD, 24, 0, 5, 0, 4, (Member[]){{"name", &t1, 0}, {"model", &t171, 8}, {"partitions", &t32, 12}, {"maxAge", &t7, 16}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "create") void hostStreamsCreate(i32 p0, i32 p1, i32 p2, i32 p3, i64 p4, i32 p5);
 static void callStreamsCreate(Core *flat) { hostStreamsCreate(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i64, flat[5].i32); }
 
-static Type t172 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"key", &t12, 0}, {"payload", &t12, 8}, {"metadata", &t37, 16}, {"eventId", &t1, 24}, {0}}};
-static Type t173 = {LIST, 8, 0, 2, &t172, 0, (Member[]){{0}}};
-static Type t174 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"records", &t173, 8}, {0}}};
-static Type t175 = {RECORD, 24, 0, 4, 0, 3, (Member[]){{"partition", &t32, 0}, {"offset", &t13, 8}, {"id", &t1, 16}, {0}}};
-static Type t176 = {LIST, 8, 0, 2, &t175, 0, (Member[]){{0}}};
-static Type t177 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t176, 8}, {"err", &t8, 8}, {0}}};
+static Type t173 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"key", &t12, 0}, {"payload", &t12, 8}, {"metadata", &t37, 16}, {"eventId", &t1, 24}, {0}}};
+static Type t174 = {LIST, 8, 0, 2, &t173, 0, (Member[]){{0}}};
+static Type t175 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"records", &t174, 8}, {0}}};
+static Type t176 = {RECORD, 24, 0, 4, 0, 3, (Member[]){{"partition", &t32, 0}, {"offset", &t13, 8}, {"id", &t1, 16}, {0}}};
+static Type t177 = {LIST, 8, 0, 2, &t176, 0, (Member[]){{0}}};
+static Type t178 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t177, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "append") void hostStreamsAppend(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4);
 static void callStreamsAppend(Core *flat) { hostStreamsAppend(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32); }
 
-static Type t178 = {RECORD, 40, 0, 8, 0, 5, (Member[]){{"name", &t1, 0}, {"start", &t1, 8}, {"cursor", &t1, 16}, {"max", &t32, 24}, {"wait", &t7, 32}, {0}}};
-static Type t179 = {RECORD, 96, 0, 20, 0, 7, (Member[]){{"content", &t172, 0}, {"place", &t175, 32}, {"time", &t14, 56}, {"messageId", &t1, 64}, {"deliveries", &t32, 72}, {"receipt", &t1, 76}, {"damage", &t1, 84}, {0}}};
-static Type t180 = {LIST, 8, 0, 2, &t179, 0, (Member[]){{0}}};
-static Type t181 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"records", &t180, 0}, {"cursor", &t1, 8}, {0}}};
-static Type t182 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t181, 8}, {"err", &t8, 8}, {0}}};
+static Type t179 = {RECORD, 40, 0, 8, 0, 5, (Member[]){{"name", &t1, 0}, {"start", &t1, 8}, {"cursor", &t1, 16}, {"max", &t32, 24}, {"wait", &t7, 32}, {0}}};
+static Type t180 = {RECORD, 96, 0, 20, 0, 7, (Member[]){{"content", &t173, 0}, {"place", &t176, 32}, {"time", &t14, 56}, {"messageId", &t1, 64}, {"deliveries", &t32, 72}, {"receipt", &t1, 76}, {"damage", &t1, 84}, {0}}};
+static Type t181 = {LIST, 8, 0, 2, &t180, 0, (Member[]){{0}}};
+static Type t182 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"records", &t181, 0}, {"cursor", &t1, 8}, {0}}};
+static Type t183 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t182, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "read") void hostStreamsRead(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i64 p7, i32 p8);
 static void callStreamsRead(Core *flat) { hostStreamsRead(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i64, flat[8].i32); }
 
 IMPORT("kiln:host/streams@1.0.0", "depth") void hostStreamsDepth(i32 p0, i32 p1, i32 p2);
 static void callStreamsDepth(Core *flat) { hostStreamsDepth(flat[0].i32, flat[1].i32, flat[2].i32); }
 
-static Type t183 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {0}}};
+static Type t184 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "lag") void hostStreamsLag(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4);
 static void callStreamsLag(Core *flat) { hostStreamsLag(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32); }
 
-static Type t184 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"start", &t1, 16}, {0}}};
+static Type t185 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"start", &t1, 16}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "create-group") void hostStreamsCreateGroup(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callStreamsCreateGroup(Core *flat) { hostStreamsCreateGroup(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t185 = {RECORD, 40, 0, 8, 0, 5, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"consumer", &t1, 16}, {"max", &t32, 24}, {"wait", &t7, 32}, {0}}};
-static Type t186 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"records", &t180, 0}, {"inbox", &t1, 8}, {0}}};
-static Type t187 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t186, 8}, {"err", &t8, 8}, {0}}};
+static Type t186 = {RECORD, 40, 0, 8, 0, 5, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"consumer", &t1, 16}, {"max", &t32, 24}, {"wait", &t7, 32}, {0}}};
+static Type t187 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"records", &t181, 0}, {"inbox", &t1, 8}, {0}}};
+static Type t188 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t187, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "read-group") void hostStreamsReadGroup(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i64 p7, i32 p8);
 static void callStreamsReadGroup(Core *flat) { hostStreamsReadGroup(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i64, flat[8].i32); }
 
-static Type t188 = {RECORD, 40, 0, 8, 0, 5, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"consumer", &t1, 16}, {"minIdle", &t7, 24}, {"max", &t32, 32}, {0}}};
+static Type t189 = {RECORD, 40, 0, 8, 0, 5, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"consumer", &t1, 16}, {"minIdle", &t7, 24}, {"max", &t32, 32}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "claim") void hostStreamsClaim(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i64 p6, i32 p7, i32 p8);
 static void callStreamsClaim(Core *flat) { hostStreamsClaim(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i64, flat[7].i32, flat[8].i32); }
 
-static Type t189 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"consumer", &t1, 16}, {"ids", &t19, 24}, {0}}};
+static Type t190 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"consumer", &t1, 16}, {"ids", &t19, 24}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "touch") void hostStreamsTouch(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7, i32 p8);
 static void callStreamsTouch(Core *flat) { hostStreamsTouch(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i32, flat[8].i32); }
 
-static Type t190 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"ids", &t19, 16}, {0}}};
+static Type t191 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"ids", &t19, 16}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "ack") void hostStreamsAck(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callStreamsAck(Core *flat) { hostStreamsAck(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t191 = {RECORD, 28, 0, 7, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"cursor", &t1, 16}, {"limit", &t32, 24}, {0}}};
-static Type t192 = {RECORD, 32, 0, 6, 0, 4, (Member[]){{"id", &t1, 0}, {"consumer", &t1, 8}, {"idle", &t7, 16}, {"deliveries", &t32, 24}, {0}}};
-static Type t193 = {LIST, 8, 0, 2, &t192, 0, (Member[]){{0}}};
-static Type t194 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"entries", &t193, 0}, {"cursor", &t1, 8}, {0}}};
-static Type t195 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t194, 8}, {"err", &t8, 8}, {0}}};
+static Type t192 = {RECORD, 28, 0, 7, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"cursor", &t1, 16}, {"limit", &t32, 24}, {0}}};
+static Type t193 = {RECORD, 32, 0, 6, 0, 4, (Member[]){{"id", &t1, 0}, {"consumer", &t1, 8}, {"idle", &t7, 16}, {"deliveries", &t32, 24}, {0}}};
+static Type t194 = {LIST, 8, 0, 2, &t193, 0, (Member[]){{0}}};
+static Type t195 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"entries", &t194, 0}, {"cursor", &t1, 8}, {0}}};
+static Type t196 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t195, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "pending") void hostStreamsPending(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7);
 static void callStreamsPending(Core *flat) { hostStreamsPending(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i32); }
 
-static Type t196 = {VARIANT, 16, 1, 3, 0, 3, (Member[]){{"acked", 0, 8}, {"keep", &t13, 8}, {"before", &t1, 8}, {0}}};
-static Type t197 = {RECORD, 24, 0, 5, 0, 2, (Member[]){{"name", &t1, 0}, {"cut", &t196, 8}, {0}}};
+static Type t197 = {VARIANT, 16, 1, 3, 0, 3, (Member[]){{"acked", 0, 8}, {"keep", &t13, 8}, {"before", &t1, 8}, {0}}};
+static Type t198 = {RECORD, 24, 0, 5, 0, 2, (Member[]){{"name", &t1, 0}, {"cut", &t197, 8}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "trim") void hostStreamsTrim(i32 p0, i32 p1, i32 p2, i64 p3, i32 p4, i32 p5);
 static void callStreamsTrim(Core *flat) { hostStreamsTrim(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i64, flat[4].i32, flat[5].i32); }
 
-static Type t198 = {RECORD, 48, 0, 9, 0, 6, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"member", &t1, 16}, {"lease", &t7, 24}, {"max", &t32, 32}, {"wait", &t7, 40}, {0}}};
+static Type t199 = {RECORD, 48, 0, 9, 0, 6, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"member", &t1, 16}, {"lease", &t7, 24}, {"max", &t32, 32}, {"wait", &t7, 40}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "poll") void hostStreamsPoll(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i64 p6, i32 p7, i64 p8, i32 p9);
 static void callStreamsPoll(Core *flat) { hostStreamsPoll(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i64, flat[7].i32, flat[8].i64, flat[9].i32); }
 
-static Type t199 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"receipts", &t19, 16}, {0}}};
+static Type t200 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"receipts", &t19, 16}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "commit") void hostStreamsCommit(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callStreamsCommit(Core *flat) { hostStreamsCommit(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t200 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"member", &t1, 16}, {0}}};
+static Type t201 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"member", &t1, 16}, {0}}};
 IMPORT("kiln:host/streams@1.0.0", "leave") void hostStreamsLeave(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callStreamsLeave(Core *flat) { hostStreamsLeave(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t201 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"consumer", &t1, 0}, {"id", &t1, 8}, {0}}};
+static Type t202 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"consumer", &t1, 0}, {"id", &t1, 8}, {0}}};
 IMPORT("kiln:host/inbox@1.0.0", "first") void hostInboxFirst(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4);
 static void callInboxFirst(Core *flat) { hostInboxFirst(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32); }
 
 IMPORT("kiln:host/inbox@1.0.0", "seen") void hostInboxSeen(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4);
 static void callInboxSeen(Core *flat) { hostInboxSeen(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32); }
 
-static Type t202 = {RECORD, 0, 0, 0, 0, 0, (Member[]){{0}}};
-static Type t203 = {ENUM, 1, 1, 1, 0, 2, (Member[]){{"postgres", 0, 1}, {"sqlite", 0, 1}, {0}}};
-static Type t204 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t203, 8}, {"err", &t8, 8}, {0}}};
+static Type t203 = {RECORD, 0, 0, 0, 0, 0, (Member[]){{0}}};
+static Type t204 = {ENUM, 1, 1, 1, 0, 2, (Member[]){{"postgres", 0, 1}, {"sqlite", 0, 1}, {0}}};
+static Type t205 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t204, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "get-dialect") void hostSqlGetDialect(i32 p0);
 static void callSqlGetDialect(Core *flat) { hostSqlGetDialect(flat[0].i32); }
 
-static Type t205 = {OPTION, 8, 1, 2, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t95, 4}, {0}}};
-static Type t206 = {FLOAT, 8, 0, 1, 0, 0, (Member[]){{0}}};
-static Type t207 = {VARIANT, 16, 1, 3, 0, 7, (Member[]){{"null", 0, 8}, {"boolean", &t6, 8}, {"integer", &t13, 8}, {"real", &t206, 8}, {"text", &t1, 8}, {"bytes", &t12, 8}, {"timestamp", &t14, 8}, {0}}};
-static Type t208 = {LIST, 8, 0, 2, &t207, 0, (Member[]){{0}}};
-static Type t209 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"transaction", &t205, 0}, {"text", &t1, 8}, {"args", &t208, 16}, {0}}};
-static Type t210 = {RECORD, 24, 0, 6, 0, 1, (Member[]){{"statement", &t209, 0}, {0}}};
-static Type t211 = {OPTION, 16, 1, 2, 0, 2, (Member[]){{"none", 0, 8}, {"some", &t13, 8}, {0}}};
-static Type t212 = {RECORD, 24, 0, 3, 0, 2, (Member[]){{"rowsAffected", &t13, 0}, {"lastInsertId", &t211, 8}, {0}}};
-static Type t213 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t212, 8}, {"err", &t8, 8}, {0}}};
+static Type t206 = {OPTION, 8, 1, 2, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t95, 4}, {0}}};
+static Type t207 = {FLOAT, 8, 0, 1, 0, 0, (Member[]){{0}}};
+static Type t208 = {VARIANT, 16, 1, 3, 0, 7, (Member[]){{"null", 0, 8}, {"boolean", &t6, 8}, {"integer", &t13, 8}, {"real", &t207, 8}, {"text", &t1, 8}, {"bytes", &t12, 8}, {"timestamp", &t14, 8}, {0}}};
+static Type t209 = {LIST, 8, 0, 2, &t208, 0, (Member[]){{0}}};
+static Type t210 = {RECORD, 24, 0, 6, 0, 3, (Member[]){{"transaction", &t206, 0}, {"text", &t1, 8}, {"args", &t209, 16}, {0}}};
+static Type t211 = {RECORD, 24, 0, 6, 0, 1, (Member[]){{"statement", &t210, 0}, {0}}};
+static Type t212 = {OPTION, 16, 1, 2, 0, 2, (Member[]){{"none", 0, 8}, {"some", &t13, 8}, {0}}};
+static Type t213 = {RECORD, 24, 0, 3, 0, 2, (Member[]){{"rowsAffected", &t13, 0}, {"lastInsertId", &t212, 8}, {0}}};
+static Type t214 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t213, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "execute") void hostSqlExecute(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callSqlExecute(Core *flat) { hostSqlExecute(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t214 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"typeName", &t1, 8}, {0}}};
-static Type t215 = {LIST, 8, 0, 2, &t214, 0, (Member[]){{0}}};
-static Type t216 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"values", &t208, 0}, {"cursor", &t205, 8}, {0}}};
-static Type t217 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"columns", &t215, 0}, {"first", &t216, 8}, {0}}};
-static Type t218 = {VARIANT, 32, 1, 7, 0, 2, (Member[]){{"ok", &t217, 8}, {"err", &t8, 8}, {0}}};
+static Type t215 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"typeName", &t1, 8}, {0}}};
+static Type t216 = {LIST, 8, 0, 2, &t215, 0, (Member[]){{0}}};
+static Type t217 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"values", &t209, 0}, {"cursor", &t206, 8}, {0}}};
+static Type t218 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"columns", &t216, 0}, {"first", &t217, 8}, {0}}};
+static Type t219 = {VARIANT, 32, 1, 7, 0, 2, (Member[]){{"ok", &t218, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "query") void hostSqlQuery(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callSqlQuery(Core *flat) { hostSqlQuery(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t219 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"cursor", &t95, 0}, {0}}};
-static Type t220 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t216, 8}, {"err", &t8, 8}, {0}}};
+static Type t220 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"cursor", &t95, 0}, {0}}};
+static Type t221 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t217, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "fetch") void hostSqlFetch(i32 p0, i32 p1);
 static void callSqlFetch(Core *flat) { hostSqlFetch(flat[0].i32, flat[1].i32); }
 
 IMPORT("kiln:host/sql@1.0.0", "close") void hostSqlClose(i32 p0, i32 p1);
 static void callSqlClose(Core *flat) { hostSqlClose(flat[0].i32, flat[1].i32); }
 
-static Type t221 = {ENUM, 1, 1, 1, 0, 4, (Member[]){{"standard", 0, 1}, {"read-committed", 0, 1}, {"repeatable-read", 0, 1}, {"serializable", 0, 1}, {0}}};
-static Type t222 = {RECORD, 2, 0, 2, 0, 2, (Member[]){{"isolation", &t221, 0}, {"readOnly", &t6, 1}, {0}}};
+static Type t222 = {ENUM, 1, 1, 1, 0, 4, (Member[]){{"standard", 0, 1}, {"read-committed", 0, 1}, {"repeatable-read", 0, 1}, {"serializable", 0, 1}, {0}}};
+static Type t223 = {RECORD, 2, 0, 2, 0, 2, (Member[]){{"isolation", &t222, 0}, {"readOnly", &t6, 1}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "begin") void hostSqlBegin(i32 p0, i32 p1, i32 p2);
 static void callSqlBegin(Core *flat) { hostSqlBegin(flat[0].i32, flat[1].i32, flat[2].i32); }
 
-static Type t223 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"transaction", &t95, 0}, {0}}};
+static Type t224 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"transaction", &t95, 0}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "commit") void hostSqlCommit(i32 p0, i32 p1);
 static void callSqlCommit(Core *flat) { hostSqlCommit(flat[0].i32, flat[1].i32); }
 
 IMPORT("kiln:host/sql@1.0.0", "rollback") void hostSqlRollback(i32 p0, i32 p1);
 static void callSqlRollback(Core *flat) { hostSqlRollback(flat[0].i32, flat[1].i32); }
 
-static Type t224 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"transaction", &t95, 0}, {"consumer", &t1, 4}, {"id", &t1, 12}, {0}}};
+static Type t225 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"transaction", &t95, 0}, {"consumer", &t1, 4}, {"id", &t1, 12}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "record-message") void hostSqlRecordMessage(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5);
 static void callSqlRecordMessage(Core *flat) { hostSqlRecordMessage(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32); }
 
-static Type t225 = {ENUM, 1, 1, 1, 0, 2, (Member[]){{"queue", 0, 1}, {"stream", 0, 1}, {0}}};
-static Type t226 = {RECORD, 52, 0, 13, 0, 7, (Member[]){{"id", &t1, 0}, {"target", &t225, 8}, {"destination", &t1, 12}, {"key", &t1, 20}, {"kind", &t1, 28}, {"payload", &t12, 36}, {"metadata", &t37, 44}, {0}}};
-static Type t227 = {RECORD, 56, 0, 14, 0, 2, (Member[]){{"transaction", &t95, 0}, {"event", &t226, 4}, {0}}};
+static Type t226 = {ENUM, 1, 1, 1, 0, 2, (Member[]){{"queue", 0, 1}, {"stream", 0, 1}, {0}}};
+static Type t227 = {RECORD, 52, 0, 13, 0, 7, (Member[]){{"id", &t1, 0}, {"target", &t226, 8}, {"destination", &t1, 12}, {"key", &t1, 20}, {"kind", &t1, 28}, {"payload", &t12, 36}, {"metadata", &t37, 44}, {0}}};
+static Type t228 = {RECORD, 56, 0, 14, 0, 2, (Member[]){{"transaction", &t95, 0}, {"event", &t227, 4}, {0}}};
 IMPORT("kiln:host/sql@1.0.0", "add-event") void hostSqlAddEvent(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7, i32 p8, i32 p9, i32 p10, i32 p11, i32 p12, i32 p13, i32 p14);
 static void callSqlAddEvent(Core *flat) { hostSqlAddEvent(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i32, flat[8].i32, flat[9].i32, flat[10].i32, flat[11].i32, flat[12].i32, flat[13].i32, flat[14].i32); }
 
-static Type t228 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"value", &t12, 8}, {0}}};
-static Type t229 = {LIST, 8, 0, 2, &t228, 0, (Member[]){{0}}};
-static Type t230 = {RECORD, 48, 0, 10, 0, 5, (Member[]){{"method", &t1, 0}, {"url", &t1, 8}, {"headers", &t229, 16}, {"body", &t12, 24}, {"streamed", &t211, 32}, {0}}};
-static Type t231 = {RECORD, 48, 0, 10, 0, 1, (Member[]){{"request", &t230, 0}, {0}}};
+static Type t229 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"name", &t1, 0}, {"value", &t12, 8}, {0}}};
+static Type t230 = {LIST, 8, 0, 2, &t229, 0, (Member[]){{0}}};
+static Type t231 = {RECORD, 48, 0, 10, 0, 5, (Member[]){{"method", &t1, 0}, {"url", &t1, 8}, {"headers", &t230, 16}, {"body", &t12, 24}, {"streamed", &t212, 32}, {0}}};
+static Type t232 = {RECORD, 48, 0, 10, 0, 1, (Member[]){{"request", &t231, 0}, {0}}};
 IMPORT("kiln:host/fetch@1.0.0", "start") void hostFetchStart(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7, i32 p8, i64 p9, i32 p10);
 static void callFetchStart(Core *flat) { hostFetchStart(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i32, flat[8].i32, flat[9].i64, flat[10].i32); }
 
-static Type t232 = {RECORD, 12, 0, 3, 0, 2, (Member[]){{"data", &t12, 0}, {"end", &t6, 8}, {0}}};
-static Type t233 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"handle", &t95, 0}, {"piece", &t232, 4}, {0}}};
+static Type t233 = {RECORD, 12, 0, 3, 0, 2, (Member[]){{"data", &t12, 0}, {"end", &t6, 8}, {0}}};
+static Type t234 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"handle", &t95, 0}, {"piece", &t233, 4}, {0}}};
 IMPORT("kiln:host/fetch@1.0.0", "write") void hostFetchWrite(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4);
 static void callFetchWrite(Core *flat) { hostFetchWrite(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32); }
 
-static Type t234 = {UNSIGNED, 2, 0, 1, 0, 0, (Member[]){{0}}};
-static Type t235 = {RECORD, 32, 0, 6, 0, 4, (Member[]){{"status", &t234, 0}, {"proto", &t1, 4}, {"headers", &t229, 12}, {"contentLength", &t13, 24}, {0}}};
-static Type t236 = {OPTION, 40, 1, 7, 0, 2, (Member[]){{"none", 0, 8}, {"some", &t235, 8}, {0}}};
-static Type t237 = {VARIANT, 48, 1, 8, 0, 2, (Member[]){{"ok", &t236, 8}, {"err", &t8, 8}, {0}}};
+static Type t235 = {UNSIGNED, 2, 0, 1, 0, 0, (Member[]){{0}}};
+static Type t236 = {RECORD, 32, 0, 6, 0, 4, (Member[]){{"status", &t235, 0}, {"proto", &t1, 4}, {"headers", &t230, 12}, {"contentLength", &t13, 24}, {0}}};
+static Type t237 = {OPTION, 40, 1, 7, 0, 2, (Member[]){{"none", 0, 8}, {"some", &t236, 8}, {0}}};
+static Type t238 = {VARIANT, 48, 1, 8, 0, 2, (Member[]){{"ok", &t237, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/fetch@1.0.0", "head") void hostFetchHead(i32 p0, i32 p1);
 static void callFetchHead(Core *flat) { hostFetchHead(flat[0].i32, flat[1].i32); }
 
-static Type t238 = {OPTION, 16, 1, 4, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t232, 4}, {0}}};
-static Type t239 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t238, 8}, {"err", &t8, 8}, {0}}};
+static Type t239 = {OPTION, 16, 1, 4, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t233, 4}, {0}}};
+static Type t240 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t239, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/fetch@1.0.0", "read") void hostFetchRead(i32 p0, i32 p1);
 static void callFetchRead(Core *flat) { hostFetchRead(flat[0].i32, flat[1].i32); }
 
-static Type t240 = {RECORD, 8, 0, 1, 0, 1, (Member[]){{"patience", &t7, 0}, {0}}};
+static Type t241 = {RECORD, 8, 0, 1, 0, 1, (Member[]){{"patience", &t7, 0}, {0}}};
 IMPORT("kiln:host/fetch@1.0.0", "poll") void hostFetchPoll(i64 p0, i32 p1);
 static void callFetchPoll(Core *flat) { hostFetchPoll(flat[0].i64, flat[1].i32); }
 
 IMPORT("kiln:host/fetch@1.0.0", "close") void hostFetchClose(i32 p0, i32 p1);
 static void callFetchClose(Core *flat) { hostFetchClose(flat[0].i32, flat[1].i32); }
 
-static Type t241 = {RECORD, 32, 0, 7, 0, 4, (Member[]){{"name", &t1, 0}, {"operation", &t1, 8}, {"payload", &t12, 16}, {"timeout", &t7, 24}, {0}}};
+static Type t242 = {RECORD, 32, 0, 7, 0, 4, (Member[]){{"name", &t1, 0}, {"operation", &t1, 8}, {"payload", &t12, 16}, {"timeout", &t7, 24}, {0}}};
 IMPORT("kiln:host/extension@1.0.0", "call") void hostExtensionCall(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i64 p6, i32 p7);
 static void callExtensionCall(Core *flat) { hostExtensionCall(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i64, flat[7].i32); }
 
-static Type t242 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"parent", &t95, 8}, {"attrs", &t3, 12}, {0}}};
+static Type t243 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"parent", &t95, 8}, {"attrs", &t3, 12}, {0}}};
 IMPORT("kiln:host/telemetry@1.0.0", "start-span") void hostTelemetryStartSpan(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5);
 static void callTelemetryStartSpan(Core *flat) { hostTelemetryStartSpan(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32); }
 
-static Type t243 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"span", &t95, 0}, {"attrs", &t3, 4}, {"failure", &t1, 12}, {0}}};
+static Type t244 = {RECORD, 20, 0, 5, 0, 3, (Member[]){{"span", &t95, 0}, {"attrs", &t3, 4}, {"failure", &t1, 12}, {0}}};
 IMPORT("kiln:host/telemetry@1.0.0", "end-span") void hostTelemetryEndSpan(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5);
 static void callTelemetryEndSpan(Core *flat) { hostTelemetryEndSpan(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32); }
 
-static Type t244 = {RECORD, 24, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"amount", &t206, 8}, {"labels", &t3, 16}, {0}}};
+static Type t245 = {RECORD, 24, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"amount", &t207, 8}, {"labels", &t3, 16}, {0}}};
 IMPORT("kiln:host/telemetry@1.0.0", "count") void hostTelemetryCount(i32 p0, i32 p1, f64 p2, i32 p3, i32 p4, i32 p5);
 static void callTelemetryCount(Core *flat) { hostTelemetryCount(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, flat[5].i32); }
 
-static Type t245 = {RECORD, 24, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"value", &t206, 8}, {"labels", &t3, 16}, {0}}};
+static Type t246 = {RECORD, 24, 0, 5, 0, 3, (Member[]){{"name", &t1, 0}, {"value", &t207, 8}, {"labels", &t3, 16}, {0}}};
 IMPORT("kiln:host/telemetry@1.0.0", "gauge") void hostTelemetryGauge(i32 p0, i32 p1, f64 p2, i32 p3, i32 p4, i32 p5);
 static void callTelemetryGauge(Core *flat) { hostTelemetryGauge(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, flat[5].i32); }
 
 IMPORT("kiln:host/telemetry@1.0.0", "observe") void hostTelemetryObserve(i32 p0, i32 p1, f64 p2, i32 p3, i32 p4, i32 p5);
 static void callTelemetryObserve(Core *flat) { hostTelemetryObserve(flat[0].i32, flat[1].i32, flat[2].f64, flat[3].i32, flat[4].i32, flat[5].i32); }
 
-static Type t246 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"checkpoint", &t52, 0}, {"progress", &t53, 12}, {0}}};
+static Type t247 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"checkpoint", &t52, 0}, {"progress", &t53, 12}, {0}}};
 IMPORT("kiln:host/job@1.0.0", "save") void hostJobSave(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6);
 static void callJobSave(Core *flat) { hostJobSave(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32); }
 
-static Type t247 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"max", &t95, 0}, {0}}};
-static Type t248 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t232, 8}, {"err", &t8, 8}, {0}}};
+static Type t248 = {RECORD, 4, 0, 1, 0, 1, (Member[]){{"max", &t95, 0}, {0}}};
+static Type t249 = {VARIANT, 32, 1, 6, 0, 2, (Member[]){{"ok", &t233, 8}, {"err", &t8, 8}, {0}}};
 IMPORT("kiln:host/http@1.0.0", "read") void hostHttpRead(i32 p0, i32 p1);
 static void callHttpRead(Core *flat) { hostHttpRead(flat[0].i32, flat[1].i32); }
 
-static Type t249 = {RECORD, 12, 0, 3, 0, 2, (Member[]){{"status", &t234, 0}, {"headers", &t229, 4}, {0}}};
-static Type t250 = {OPTION, 16, 1, 4, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t249, 4}, {0}}};
-static Type t251 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"head", &t250, 0}, {"body", &t12, 16}, {0}}};
-static Type t252 = {RECORD, 28, 0, 7, 0, 2, (Member[]){{"part", &t251, 0}, {"flush", &t6, 24}, {0}}};
+static Type t250 = {RECORD, 12, 0, 3, 0, 2, (Member[]){{"status", &t235, 0}, {"headers", &t230, 4}, {0}}};
+static Type t251 = {OPTION, 16, 1, 4, 0, 2, (Member[]){{"none", 0, 4}, {"some", &t250, 4}, {0}}};
+static Type t252 = {RECORD, 24, 0, 6, 0, 2, (Member[]){{"head", &t251, 0}, {"body", &t12, 16}, {0}}};
+static Type t253 = {RECORD, 28, 0, 7, 0, 2, (Member[]){{"part", &t252, 0}, {"flush", &t6, 24}, {0}}};
 IMPORT("kiln:host/http@1.0.0", "send") void hostHttpSend(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7);
 static void callHttpSend(Core *flat) { hostHttpSend(flat[0].i32, flat[1].i32, flat[2].i32, flat[3].i32, flat[4].i32, flat[5].i32, flat[6].i32, flat[7].i32); }
 
-static Type t253 = {RECORD, 8, 0, 2, 0, 1, (Member[]){{"input", &t12, 0}, {0}}};
-static Type t254 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"trigger", &t1, 0}, {"name", &t1, 8}, {0}}};
-static Type t255 = {LIST, 8, 0, 2, &t254, 0, (Member[]){{0}}};
-static Type t256 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"message", &t1, 0}, {"stack", &t1, 8}, {0}}};
-static Type t257 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", &t255, 4}, {"err", &t256, 4}, {0}}};
+IMPORT("kiln:host/http@1.0.0", "end") void hostHttpEnd(i32 p0);
+static void callHttpEnd(Core *flat) { hostHttpEnd(flat[0].i32); }
+
+static Type t254 = {RECORD, 8, 0, 2, 0, 1, (Member[]){{"input", &t12, 0}, {0}}};
+static Type t255 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"trigger", &t1, 0}, {"name", &t1, 8}, {0}}};
+static Type t256 = {LIST, 8, 0, 2, &t255, 0, (Member[]){{0}}};
+static Type t257 = {RECORD, 16, 0, 4, 0, 2, (Member[]){{"message", &t1, 0}, {"stack", &t1, 8}, {0}}};
+static Type t258 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", &t256, 4}, {"err", &t257, 4}, {0}}};
 EXPORT("kiln:host/lifecycle@1.0.0#init") i32 serveLifecycleInit(i32 p0, i32 p1) {
-	static Function f = {"lifecycle", "init", &t253, &t257, false, true};
+	static Function f = {"lifecycle", "init", &t254, &t258, false, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}, {.i32 = p1}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t258 = {RECORD, 72, 0, 17, 0, 9, (Member[]){{"method", &t1, 0}, {"target", &t12, 8}, {"host", &t1, 16}, {"scheme", &t1, 24}, {"remoteAddr", &t1, 32}, {"proto", &t1, 40}, {"headers", &t229, 48}, {"contentLength", &t13, 56}, {"metadata", &t37, 64}, {0}}};
-static Type t259 = {RECORD, 80, 0, 18, 0, 2, (Member[]){{"request", &t258, 0}, {"timeout", &t7, 72}, {0}}};
-static Type t260 = {VARIANT, 28, 1, 7, 0, 2, (Member[]){{"ok", &t251, 4}, {"err", &t256, 4}, {0}}};
+static Type t259 = {RECORD, 72, 0, 17, 0, 9, (Member[]){{"method", &t1, 0}, {"target", &t12, 8}, {"host", &t1, 16}, {"scheme", &t1, 24}, {"remoteAddr", &t1, 32}, {"proto", &t1, 40}, {"headers", &t230, 48}, {"contentLength", &t13, 56}, {"metadata", &t37, 64}, {0}}};
+static Type t260 = {RECORD, 80, 0, 18, 0, 2, (Member[]){{"request", &t259, 0}, {"timeout", &t7, 72}, {0}}};
+static Type t261 = {VARIANT, 28, 1, 7, 0, 2, (Member[]){{"ok", &t252, 4}, {"err", &t257, 4}, {0}}};
 EXPORT("kiln:host/http-handler@1.0.0#handle") i32 serveHttpHandlerHandle(i32 p0) {
-	static Function f = {"httpHandler", "handle", &t259, &t260, true, true};
+	static Function f = {"httpHandler", "handle", &t260, &t261, true, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t261 = {RECORD, 80, 0, 17, 0, 2, (Member[]){{"job", &t48, 0}, {"timeout", &t7, 72}, {0}}};
-static Type t262 = {RECORD, 32, 0, 6, 0, 2, (Member[]){{"failure", &t256, 0}, {"delay", &t57, 16}, {0}}};
-static Type t263 = {VARIANT, 40, 1, 7, 0, 4, (Member[]){{"done", &t12, 8}, {"retry", &t262, 8}, {"snooze", &t7, 8}, {"permanent", &t256, 8}, {0}}};
+static Type t262 = {RECORD, 80, 0, 17, 0, 2, (Member[]){{"job", &t48, 0}, {"timeout", &t7, 72}, {0}}};
+static Type t263 = {RECORD, 32, 0, 6, 0, 2, (Member[]){{"failure", &t257, 0}, {"delay", &t57, 16}, {0}}};
+static Type t264 = {VARIANT, 40, 1, 7, 0, 4, (Member[]){{"done", &t12, 8}, {"retry", &t263, 8}, {"snooze", &t7, 8}, {"permanent", &t257, 8}, {0}}};
 EXPORT("kiln:host/job-handler@1.0.0#handle") i32 serveJobHandlerHandle(i32 p0) {
-	static Function f = {"jobHandler", "handle", &t261, &t263, true, true};
+	static Function f = {"jobHandler", "handle", &t262, &t264, true, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t264 = {VARIANT, 28, 1, 7, 0, 3, (Member[]){{"message", &t12, 4}, {"invalidation", &t156, 4}, {"resync", 0, 4}, {0}}};
-static Type t265 = {RECORD, 48, 0, 10, 0, 3, (Member[]){{"topic", &t1, 0}, {"event", &t264, 8}, {"timeout", &t7, 40}, {0}}};
-static Type t266 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t256, 4}, {0}}};
+static Type t265 = {VARIANT, 28, 1, 7, 0, 3, (Member[]){{"message", &t12, 4}, {"invalidation", &t156, 4}, {"resync", 0, 4}, {0}}};
+static Type t266 = {RECORD, 48, 0, 10, 0, 3, (Member[]){{"topic", &t1, 0}, {"event", &t265, 8}, {"timeout", &t7, 40}, {0}}};
+static Type t267 = {VARIANT, 20, 1, 5, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t257, 4}, {0}}};
 EXPORT("kiln:host/message-handler@1.0.0#handle") i32 serveMessageHandlerHandle(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7, i32 p8, i64 p9) {
-	static Function f = {"messageHandler", "handle", &t265, &t266, false, true};
+	static Function f = {"messageHandler", "handle", &t266, &t267, false, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}, {.i32 = p1}, {.i32 = p2}, {.i32 = p3}, {.i32 = p4}, {.i32 = p5}, {.i32 = p6}, {.i32 = p7}, {.i32 = p8}, {.i64 = p9}};
 	serve(&f, flat);
 	return flat[0].i32;
 }
 
-static Type t267 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"inbox", &t1, 16}, {"records", &t180, 24}, {0}}};
-static Type t268 = {RECORD, 40, 0, 9, 0, 2, (Member[]){{"batch", &t267, 0}, {"timeout", &t7, 32}, {0}}};
-static Type t269 = {RECORD, 28, 0, 7, 0, 3, (Member[]){{"failure", &t256, 0}, {"at", &t205, 16}, {"permanent", &t6, 24}, {0}}};
-static Type t270 = {VARIANT, 32, 1, 8, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t269, 4}, {0}}};
+static Type t268 = {RECORD, 32, 0, 8, 0, 4, (Member[]){{"name", &t1, 0}, {"group", &t1, 8}, {"inbox", &t1, 16}, {"records", &t181, 24}, {0}}};
+static Type t269 = {RECORD, 40, 0, 9, 0, 2, (Member[]){{"batch", &t268, 0}, {"timeout", &t7, 32}, {0}}};
+static Type t270 = {RECORD, 28, 0, 7, 0, 3, (Member[]){{"failure", &t257, 0}, {"at", &t206, 16}, {"permanent", &t6, 24}, {0}}};
+static Type t271 = {VARIANT, 32, 1, 8, 0, 2, (Member[]){{"ok", 0, 4}, {"err", &t270, 4}, {0}}};
 EXPORT("kiln:host/stream-handler@1.0.0#handle") i32 serveStreamHandlerHandle(i32 p0, i32 p1, i32 p2, i32 p3, i32 p4, i32 p5, i32 p6, i32 p7, i64 p8) {
-	static Function f = {"streamHandler", "handle", &t268, &t270, false, true};
+	static Function f = {"streamHandler", "handle", &t269, &t271, false, true};
 	Core flat[MAX_FLAT] = {{.i32 = p0}, {.i32 = p1}, {.i32 = p2}, {.i32 = p3}, {.i32 = p4}, {.i32 = p5}, {.i32 = p6}, {.i32 = p7}, {.i64 = p8}};
 	serve(&f, flat);
 	return flat[0].i32;
@@ -724,54 +731,56 @@ Function imports[] = {
 	{"pubsub", "publish", &t155, &t9, false, true, callPubsubPublish},
 	{"pubsub", "invalidate", &t157, &t9, false, true, callPubsubInvalidate},
 	{"pubsub", "presign", &t158, &t160, false, true, callPubsubPresign},
+	{"pubsub", "presignForSession", &t161, &t160, false, true, callPubsubPresignForSession},
 	{"config", "get", &t10, &t137, false, true, callConfigGet},
-	{"config", "getMany", &t20, &t162, false, true, callConfigGetMany},
-	{"config", "set", &t163, &t9, false, true, callConfigSet},
+	{"config", "getMany", &t20, &t163, false, true, callConfigGetMany},
+	{"config", "set", &t164, &t9, false, true, callConfigSet},
 	{"config", "delete", &t10, &t28, false, true, callConfigDelete},
-	{"config", "list", &t89, &t166, false, true, callConfigList},
-	{"featureFlags", "evaluate", &t144, &t169, false, true, callFeatureFlagsEvaluate},
+	{"config", "list", &t89, &t167, false, true, callConfigList},
+	{"featureFlags", "evaluate", &t144, &t170, false, true, callFeatureFlagsEvaluate},
 	{"secrets", "get", &t150, &t137, false, true, callSecretsGet},
-	{"streams", "create", &t171, &t28, false, true, callStreamsCreate},
-	{"streams", "append", &t174, &t177, false, true, callStreamsAppend},
-	{"streams", "read", &t178, &t182, false, true, callStreamsRead},
+	{"streams", "create", &t172, &t28, false, true, callStreamsCreate},
+	{"streams", "append", &t175, &t178, false, true, callStreamsAppend},
+	{"streams", "read", &t179, &t183, false, true, callStreamsRead},
 	{"streams", "depth", &t150, &t30, false, true, callStreamsDepth},
-	{"streams", "lag", &t183, &t30, false, true, callStreamsLag},
-	{"streams", "createGroup", &t184, &t28, false, true, callStreamsCreateGroup},
-	{"streams", "readGroup", &t185, &t187, false, true, callStreamsReadGroup},
-	{"streams", "claim", &t188, &t187, false, true, callStreamsClaim},
-	{"streams", "touch", &t189, &t30, false, true, callStreamsTouch},
-	{"streams", "ack", &t190, &t30, false, true, callStreamsAck},
-	{"streams", "pending", &t191, &t195, false, true, callStreamsPending},
-	{"streams", "trim", &t197, &t30, false, true, callStreamsTrim},
-	{"streams", "poll", &t198, &t187, false, true, callStreamsPoll},
-	{"streams", "commit", &t199, &t9, false, true, callStreamsCommit},
-	{"streams", "leave", &t200, &t9, false, true, callStreamsLeave},
-	{"inbox", "first", &t201, &t28, false, true, callInboxFirst},
-	{"inbox", "seen", &t201, &t28, false, true, callInboxSeen},
-	{"sql", "getDialect", &t202, &t204, false, true, callSqlGetDialect},
-	{"sql", "execute", &t210, &t213, false, true, callSqlExecute},
-	{"sql", "query", &t210, &t218, false, true, callSqlQuery},
-	{"sql", "fetch", &t219, &t220, false, true, callSqlFetch},
-	{"sql", "close", &t219, &t9, false, true, callSqlClose},
-	{"sql", "begin", &t222, &t101, false, true, callSqlBegin},
-	{"sql", "commit", &t223, &t9, false, true, callSqlCommit},
-	{"sql", "rollback", &t223, &t9, false, true, callSqlRollback},
-	{"sql", "recordMessage", &t224, &t28, false, true, callSqlRecordMessage},
-	{"sql", "addEvent", &t227, &t110, false, true, callSqlAddEvent},
-	{"fetch", "start", &t231, &t101, false, true, callFetchStart},
-	{"fetch", "write", &t233, &t28, false, true, callFetchWrite},
-	{"fetch", "head", &t103, &t237, false, true, callFetchHead},
-	{"fetch", "read", &t103, &t239, false, true, callFetchRead},
-	{"fetch", "poll", &t240, &t9, false, true, callFetchPoll},
+	{"streams", "lag", &t184, &t30, false, true, callStreamsLag},
+	{"streams", "createGroup", &t185, &t28, false, true, callStreamsCreateGroup},
+	{"streams", "readGroup", &t186, &t188, false, true, callStreamsReadGroup},
+	{"streams", "claim", &t189, &t188, false, true, callStreamsClaim},
+	{"streams", "touch", &t190, &t30, false, true, callStreamsTouch},
+	{"streams", "ack", &t191, &t30, false, true, callStreamsAck},
+	{"streams", "pending", &t192, &t196, false, true, callStreamsPending},
+	{"streams", "trim", &t198, &t30, false, true, callStreamsTrim},
+	{"streams", "poll", &t199, &t188, false, true, callStreamsPoll},
+	{"streams", "commit", &t200, &t9, false, true, callStreamsCommit},
+	{"streams", "leave", &t201, &t9, false, true, callStreamsLeave},
+	{"inbox", "first", &t202, &t28, false, true, callInboxFirst},
+	{"inbox", "seen", &t202, &t28, false, true, callInboxSeen},
+	{"sql", "getDialect", &t203, &t205, false, true, callSqlGetDialect},
+	{"sql", "execute", &t211, &t214, false, true, callSqlExecute},
+	{"sql", "query", &t211, &t219, false, true, callSqlQuery},
+	{"sql", "fetch", &t220, &t221, false, true, callSqlFetch},
+	{"sql", "close", &t220, &t9, false, true, callSqlClose},
+	{"sql", "begin", &t223, &t101, false, true, callSqlBegin},
+	{"sql", "commit", &t224, &t9, false, true, callSqlCommit},
+	{"sql", "rollback", &t224, &t9, false, true, callSqlRollback},
+	{"sql", "recordMessage", &t225, &t28, false, true, callSqlRecordMessage},
+	{"sql", "addEvent", &t228, &t110, false, true, callSqlAddEvent},
+	{"fetch", "start", &t232, &t101, false, true, callFetchStart},
+	{"fetch", "write", &t234, &t28, false, true, callFetchWrite},
+	{"fetch", "head", &t103, &t238, false, true, callFetchHead},
+	{"fetch", "read", &t103, &t240, false, true, callFetchRead},
+	{"fetch", "poll", &t241, &t9, false, true, callFetchPoll},
 	{"fetch", "close", &t103, &t9, false, true, callFetchClose},
-	{"extension", "call", &t241, &t99, false, true, callExtensionCall},
-	{"telemetry", "startSpan", &t242, &t101, false, true, callTelemetryStartSpan},
-	{"telemetry", "endSpan", &t243, &t9, false, true, callTelemetryEndSpan},
-	{"telemetry", "count", &t244, &t9, false, true, callTelemetryCount},
-	{"telemetry", "gauge", &t245, &t9, false, true, callTelemetryGauge},
-	{"telemetry", "observe", &t245, &t9, false, true, callTelemetryObserve},
-	{"job", "save", &t246, &t9, false, true, callJobSave},
-	{"http", "read", &t247, &t248, false, true, callHttpRead},
-	{"http", "send", &t252, &t9, false, true, callHttpSend},
+	{"extension", "call", &t242, &t99, false, true, callExtensionCall},
+	{"telemetry", "startSpan", &t243, &t101, false, true, callTelemetryStartSpan},
+	{"telemetry", "endSpan", &t244, &t9, false, true, callTelemetryEndSpan},
+	{"telemetry", "count", &t245, &t9, false, true, callTelemetryCount},
+	{"telemetry", "gauge", &t246, &t9, false, true, callTelemetryGauge},
+	{"telemetry", "observe", &t246, &t9, false, true, callTelemetryObserve},
+	{"job", "save", &t247, &t9, false, true, callJobSave},
+	{"http", "read", &t248, &t249, false, true, callHttpRead},
+	{"http", "send", &t253, &t9, false, true, callHttpSend},
+	{"http", "end", &t203, &t9, false, true, callHttpEnd},
 	{0},
 };

@@ -144,3 +144,29 @@ func HTTPSend(part HTTPPart, flush bool) error {
 	g.end()
 	return ErrorOf(result)
 }
+
+//go:wasmimport kiln:host/http@1.0.0 end
+func importHTTPEnd(p0 uint32)
+
+// HTTPEnd calls http.end.
+//
+// Says that the response is whole, for a handler that has more to do. A client that leaves after
+// this does not stop the call. The handler then returns an empty part.
+func HTTPEnd() error {
+	var result Result[struct{}, TypesError]
+	if !InGuest {
+		return errNotInGuest
+	}
+	g := begin()
+	var flat [1]uint64
+	var at uint32
+	at = g.Alloc(32, 8)
+	flat[0] = uint64(at)
+	importHTTPEnd(uint32(flat[0]))
+	result.Failed = g.Case(g.Load(at, 1), 2) == 1
+	if result.Failed {
+		result.Err.load(g, at+8)
+	}
+	g.end()
+	return ErrorOf(result)
+}

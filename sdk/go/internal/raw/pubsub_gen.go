@@ -132,3 +132,35 @@ func PubsubPresign(topics []string, ttl time.Duration) (PubsubSignedURL, error) 
 	g.end()
 	return result.Value, ErrorOf(result)
 }
+
+//go:wasmimport kiln:host/pubsub@1.0.0 presign-for-session
+func importPubsubPresignForSession(p0 uint32, p1 uint32, p2 uint64, p3 uint32, p4 uint32, p5 uint32)
+
+// PubsubPresignForSession calls pubsub.presign-for-session.
+//
+// Is `presign` for a URL that also stops working when a session ends. `session` is that session's secret.
+func PubsubPresignForSession(topics []string, ttl time.Duration, session string) (PubsubSignedURL, error) {
+	var result Result[PubsubSignedURL, TypesError]
+	if !InGuest {
+		return result.Value, errNotInGuest
+	}
+	g := begin()
+	var flat [6]uint64
+	var at uint32
+	flat[0], flat[1] = LowerList(g, topics, 8, 4, func(g *frame, at uint32, v *string) {
+		g.Store(at, 8, Span(g.LowerString(*v)))
+	})
+	flat[2] = uint64(ttl)
+	flat[3], flat[4] = g.LowerString(session)
+	at = g.Alloc(32, 8)
+	flat[5] = uint64(at)
+	importPubsubPresignForSession(uint32(flat[0]), uint32(flat[1]), flat[2], uint32(flat[3]), uint32(flat[4]), uint32(flat[5]))
+	result.Failed = g.Case(g.Load(at, 1), 2) == 1
+	if result.Failed {
+		result.Err.load(g, at+8)
+	} else {
+		result.Value.load(g, at+8)
+	}
+	g.end()
+	return result.Value, ErrorOf(result)
+}
