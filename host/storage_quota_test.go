@@ -354,7 +354,7 @@ func TestARedriveStopsAtTheQuotaOfJobs(t *testing.T) {
 		}
 		setQuota(t, h, tenant, "queue_depth", 3)
 		Eventually(t, "the redrive to fill the quota", func() bool {
-			wantCode(t, "a redrive", errorOf(tenant.Queue().Redrive(ctx, queue.DeadRequest{Queue: "q"})), fault.Throttled)
+			wantCode(t, "a redrive", errorOf(tenant.Queue().Redrive(ctx, queue.DeadRequest{Queue: "q", All: true})), fault.Throttled)
 			return Must(tenant.Queue().Stats(ctx, "q")).Ready >= 3
 		})
 		if stats := Must(tenant.Queue().Stats(ctx, "q")); stats.Ready != 3 || stats.Dead != 2 {
@@ -510,7 +510,7 @@ func TestQueuesCountWhileTheyAreInUse(t *testing.T) {
 
 		for name, free := range map[string]func() error{
 			"after a cancel": func() error { return errorOf(queues.Cancel(ctx, "waiting", waiting)) },
-			"after a purge":  func() error { return errorOf(queues.Purge(ctx, queue.DeadRequest{Queue: "dead"})) },
+			"after a purge":  func() error { return errorOf(queues.Purge(ctx, queue.DeadRequest{Queue: "dead", All: true})) },
 			"after a resume": func() error { return queues.Resume(ctx, "paused") },
 			"after a reset":  func() error { return queues.Configure(ctx, queue.ConfigureRequest{Queue: "configured"}) },
 		} {

@@ -79,7 +79,7 @@ func writes(f fixtures) map[string][]any {
 		"Queue.Heartbeat":     {heartbeat},
 		"Queue.HeartbeatMany": {[]queue.HeartbeatRequest{heartbeat}},
 		"Queue.Pause":         {"new"},
-		"Queue.Redrive":       {queue.DeadRequest{Queue: "q"}},
+		"Queue.Redrive":       {queue.DeadRequest{Queue: "q", All: true}},
 		"Queue.Settle":        {[]queue.Settlement{{Receipt: f.receipt, Outcome: queue.Ack, Result: data}}},
 		"RateLimit.Check":     {budget},
 		"RateLimit.Take":      {budget},

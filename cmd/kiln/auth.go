@@ -106,8 +106,8 @@ func (c *cli) authCreateSession() *cobra.Command {
 		result, err := in.tenant.Auth().CreateSession(in.ctx, request)
 		return in.minted(result, result.Secret, err)
 	})
-	durationFlag(cmd, &request.Idle, "idle", "how long it lasts unused (default 30m)")
-	durationFlag(cmd, &request.TTL, "ttl", "how long it lasts at most (default 12h)")
+	lifetimeFlag(cmd, &request.Idle, "idle", "how long it lasts unused (default 30m)")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long it lasts at most (default 12h)")
 	return cmd
 }
 
@@ -120,7 +120,7 @@ func (c *cli) authCreateKey() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&request.Name, "name", "", "a name by which its owner knows it")
 	cmd.Flags().StringArrayVar(&request.Scopes, "scope", nil, "a scope; may be repeated")
-	durationFlag(cmd, &request.TTL, "ttl", "how long it lasts (default until it is revoked)")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long it lasts (default until it is revoked)")
 	return cmd
 }
 
@@ -145,6 +145,6 @@ func (c *cli) authCreateToken() *cobra.Command {
 		result, err := in.tenant.Auth().CreateToken(in.ctx, request)
 		return in.minted(result, result.Secret, err)
 	})
-	durationFlag(cmd, &request.TTL, "ttl", "how long it lasts (default 15m)")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long it lasts (default 15m)")
 	return cmd
 }

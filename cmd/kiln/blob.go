@@ -193,7 +193,7 @@ func (c *cli) blobPresignDownload() *cobra.Command {
 		request.Key = in.args[0]
 		return in.presigned(in.tenant.Blob().PresignDownload(in.ctx, request))
 	})
-	durationFlag(cmd, &request.TTL, "ttl", "how long the URL works (default 15m)")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long the URL works (default 15m)")
 	cmd.Flags().BoolVar(&request.Native, "native", false, "have S3 serve it")
 	return cmd
 }
@@ -205,7 +205,7 @@ func (c *cli) blobPresignUpload() *cobra.Command {
 		return in.presigned(in.tenant.Blob().PresignUpload(in.ctx, request))
 	})
 	blobWriteFlags(cmd, &request.Attributes, &request.Conditions)
-	durationFlag(cmd, &request.TTL, "ttl", "how long the URL works (default 15m)")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long the URL works (default 15m)")
 	cmd.Flags().StringVar(&request.SHA256, "sha256", "", "refuse a body with another digest")
 	cmd.Flags().Var(textFlag{(*plugins.Size)(&request.MaxBytes), "size"}, "max-bytes", "the largest body to accept")
 	cmd.Flags().BoolVar(&request.Native, "native", false, "have S3 take it")

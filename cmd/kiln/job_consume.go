@@ -34,7 +34,7 @@ func (c *cli) jobDequeue() *cobra.Command {
 		}, "ID RECEIPT ATTEMPT PAYLOAD", func(j queue.Job) []any { return []any{j.ID, j.Receipt, j.Attempt, excerpt(j.Payload)} })
 	})
 	cmd.Flags().IntVar(&request.Max, "max", 1, "the most jobs to lease")
-	durationFlag(cmd, &request.Lease, "lease", "how long they are held without a heartbeat (default 30s)")
+	lifetimeFlag(cmd, &request.Lease, "lease", "how long they are held without a heartbeat (default 30s)")
 	durationFlag(cmd, &request.Wait, "wait", "how long to wait if there is none")
 	return cmd
 }
@@ -56,7 +56,7 @@ func (c *cli) jobHeartbeat() *cobra.Command {
 		}
 		return in.say(result, "Leased until %s.", cell(result.LeaseUntil))
 	})
-	durationFlag(cmd, &request.Lease, "lease", "how long the job is held from now (default 30s)")
+	lifetimeFlag(cmd, &request.Lease, "lease", "how long the job is held from now (default 30s)")
 	cmd.Flags().StringVar(&checkpoint, "checkpoint", "", "text to save for the next attempt")
 	cmd.Flags().StringVar(&progress, "progress", "", "text to show in the job's status")
 	return cmd

@@ -95,7 +95,7 @@ func (c *cli) kvSet() *cobra.Command {
 		return in.say(result, "Stored as version %d.", result.Version)
 	})
 	fileFlag(cmd, &file, "VALUE")
-	durationFlag(cmd, &request.TTL, "ttl", "how long the key lasts")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long the key lasts")
 	cmd.Flags().BoolVar(&request.IfAbsent, "if-absent", false, "store only if the key does not exist")
 	cmd.Flags().BoolVar(&request.IfPresent, "if-present", false, "store only if the key exists")
 	cmd.Flags().Int64Var(&version, "if-version", 0, "compare and swap: store only if the key has this version")
@@ -118,7 +118,7 @@ func (c *cli) kvIncrement() *cobra.Command {
 		}
 		return in.say(result, "%d", result.Value)
 	})
-	durationFlag(cmd, &request.TTL, "ttl", "how long the key lasts if this makes it")
+	lifetimeFlag(cmd, &request.TTL, "ttl", "how long the key lasts if this makes it")
 	return cmd
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -92,6 +93,9 @@ func (c *cli) outboxFailed(name, short, did string, change func(client.Outbox, c
 		changed, err := change(in.tenant.Outbox(), in.ctx, request)
 		if err != nil {
 			return err
+		}
+		if named := len(slices.Compact(slices.Sorted(slices.Values(request.IDs)))); int(changed.Rows) < named {
+			return in.fail(changed, "%d of the %d rows were %s; the rest are not among the failed rows that `kiln outbox status` lists", changed.Rows, named, did)
 		}
 		return in.say(changed, "Rows %s: %d.", did, changed.Rows)
 	})

@@ -71,7 +71,7 @@ func (c *cli) queueDead(name, short, past string, do func(client.Queue, context.
 		if all == (len(in.args) > 1) {
 			return errors.New("name the jobs, or give --all for every dead job of the queue")
 		}
-		result, err := do(in.tenant.Queue(), in.ctx, queue.DeadRequest{Queue: in.args[0], IDs: in.args[1:]})
+		result, err := do(in.tenant.Queue(), in.ctx, queue.DeadRequest{Queue: in.args[0], IDs: in.args[1:], All: all})
 		if err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func (c *cli) streamConsumeCommands() []*cobra.Command {
 	}
 	durationFlag(read, &wait, "wait", "how long to wait for an entry")
 	durationFlag(poll, &wait, "wait", "how long to wait for a record")
-	durationFlag(poll, &lease, "lease", "how long the member keeps its partitions (default 30s)")
+	lifetimeFlag(poll, &lease, "lease", "how long the member keeps its partitions (default 30s)")
 	durationFlag(claim, &minIdle, "min-idle", "how long an entry must have been idle")
 	return []*cobra.Command{read, claim, poll,
 		c.verb("ack STREAM GROUP ID...", "Acknowledge entries", func(in *invocation) error {

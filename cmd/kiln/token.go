@@ -39,7 +39,7 @@ func (c *cli) tokenCommand() *cobra.Command {
 		return in.say(token, "%s", token.Secret)
 	})
 	create.Flags().StringVar((*string)(&request.Role), "role", "", "admin, deploy, data or read")
-	durationFlag(create, &request.TTL, "ttl", "how long it works, such as 720h (default: until it is revoked)")
+	lifetimeFlag(create, &request.TTL, "ttl", "how long it works, such as 720h (default: until it is revoked)")
 
 	all := c.verb("list", "List tokens", func(in *invocation) error {
 		return list(in, 0, func(cursor string) ([]tenants.Token, string, error) {

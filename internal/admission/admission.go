@@ -78,5 +78,8 @@ func (unlimited) End(bool)                          {}
 // MayBeStored reports whether a write that ended with err may have taken effect.
 func MayBeStored(err error) bool { return err == nil || errors.Is(err, fault.Uncertain) }
 
+// ErrNoRoom is the cause of a fault.Limit that is a quota's, and so may pass, as one about a request's own size will not.
+var ErrNoRoom = errors.New("the tenant is at a quota")
+
 // IsRefusal reports whether an error of [Reservation.Add] means that there is no room, and not that the room is unknown.
 func IsRefusal(err error) bool { return errors.Is(err, fault.Limit) || errors.Is(err, fault.Throttled) }

@@ -93,15 +93,18 @@ func deadJobsAreRedrivenOrPurged(t *trial) {
 	t.outlast(moment)
 	t.add("alive")
 	some := func(ids ...string) queue.DeadRequest { return queue.DeadRequest{Queue: "q", IDs: ids} }
+	all := queue.DeadRequest{Queue: "q", All: true}
+	equal(t, "purged by an empty list", must(t.jobs().Purge(t.ctx, some([]string{}...))).Count, 0)
+	t.refused(failure(t.jobs().Purge(t.ctx, some())), fault.Invalid, "or all")
 	equal(t, "purged", must(t.jobs().Purge(t.ctx, some("0", "0", "alive", "none"))).Count, 1)
 	t.refused(failure(t.jobs().Status(t.ctx, "q", "0")), fault.NotFound, "")
-	equal(t, "a stranger's redrive", must(t.stranger().Queue().Redrive(t.ctx, some())).Count, 0)
+	equal(t, "a stranger's redrive", must(t.stranger().Queue().Redrive(t.ctx, all)).Count, 0)
 	equal(t, "redriven", must(t.jobs().Redrive(t.ctx, some("1", "alive"))).Count, 1)
 	jobs := t.take(9, hour)
 	equal(t, "jobs", []any{ids(jobs), jobs[1].Attempt, string(jobs[1].Payload), len(t.status("1").Errors)}, []any{[]string{"alive", "1"}, 1, "p", 1})
-	equal(t, "all redriven", must(t.jobs().Redrive(t.ctx, some())).Count, count-2)
+	equal(t, "all redriven", must(t.jobs().Redrive(t.ctx, all)).Count, count-2)
 	t.kill(jobs[1])
-	equal(t, "all purged", must(t.jobs().Purge(t.ctx, some())).Count, 1)
+	equal(t, "all purged", must(t.jobs().Purge(t.ctx, all)).Count, 1)
 	equal(t, "counts", t.counts(), queue.Stats{Ready: count - 2, Leased: 1})
 }
 
@@ -131,7 +134,7 @@ func statusesExpire(t *trial) {
 	t.refused(failure(t.jobs().Status(t.ctx, "q", "dead")), fault.NotFound, "")
 	t.refused(failure(t.jobs().Cancel(t.ctx, "q", "dead")), fault.NotFound, "")
 	equal(t, "lists", append(t.list("", 0), t.list(queue.Dead, 0)...), nil)
-	equal(t, "redriven", must(t.jobs().Redrive(t.ctx, queue.DeadRequest{Queue: "q"})).Count, 0)
+	equal(t, "redriven", must(t.jobs().Redrive(t.ctx, queue.DeadRequest{Queue: "q", All: true})).Count, 0)
 	equal(t, "duplicate", t.enqueue(queue.EnqueueRequest{ID: "reused"}).Duplicate, false)
 	equal(t, "counts", t.counts(), queue.Stats{Ready: 1})
 	equal(t, "swept", t.sweep(), map[string]int{"queue.statuses": 2, "queue.dedups": 1})

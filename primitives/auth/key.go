@@ -38,7 +38,7 @@ type CreateKeyRequest struct {
 	Subject string        `json:"subject"`
 	Name    string        `json:"name,omitempty" doc:"Helps its owner to tell keys apart."`
 	Scopes  []string      `json:"scopes,omitempty"`
-	TTL     wire.Duration `json:"ttl,omitempty" doc:"Without it the key lasts until it is revoked."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"Without it the key lasts until it is revoked."`
 }
 
 // CreateKeyResult is the answer of [Handle.CreateKey].
@@ -54,7 +54,7 @@ func (h *Handle) CreateKey(ctx context.Context, request CreateKeyRequest) (Creat
 			scope.Name("subject", request.Subject, MaxNameBytes),
 			scope.Text("name", request.Name, MaxNameBytes),
 			scope.Count("the number of scopes", len(request.Scopes), MaxScopes),
-			scope.Duration("ttl", request.TTL, maxTTL),
+			scope.Lifetime("ttl", request.TTL, maxTTL),
 		)
 		for i := 0; i < len(request.Scopes) && err == nil; i++ {
 			err = scope.Name("a scope", request.Scopes[i], MaxNameBytes)

@@ -14,7 +14,7 @@ import (
 type CreateTokenRequest struct {
 	Purpose string        `json:"purpose" doc:"What the token is for, such as password-reset."`
 	Payload wire.Bytes    `json:"payload,omitempty" doc:"What its consumer gets."`
-	TTL     wire.Duration `json:"ttl,omitempty" doc:"The default is 15 minutes."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"The default is 15 minutes."`
 }
 
 // CreateTokenResult is the answer of [Handle.CreateToken].
@@ -29,7 +29,7 @@ func (h *Handle) CreateToken(ctx context.Context, request CreateTokenRequest) (C
 		if err := cmp.Or(
 			scope.Name("purpose", request.Purpose, MaxNameBytes),
 			scope.Size("payload", len(request.Payload), h.service.limits.DataBytes),
-			scope.Duration("ttl", request.TTL, maxTTL),
+			scope.Lifetime("ttl", request.TTL, maxTTL),
 		); err != nil {
 			return CreateTokenResult{}, err
 		}

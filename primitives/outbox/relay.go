@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kilnhost/kiln/internal/admission"
 	"github.com/kilnhost/kiln/internal/driver"
 	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/database"
@@ -129,11 +130,11 @@ func (r *row) deliver(ctx context.Context, deliver Deliver) error {
 	return err
 }
 
-// IsRefusal reports whether a delivery's error fails its row. Any other leaves the row pending. It is for
-// Kiln's own host.
+// IsRefusal reports whether a delivery's error fails its row. Any other, such as a quota or a backend's wrong
+// credentials, leaves the row pending. It is for Kiln's own host.
 func IsRefusal(err error) bool {
-	refusals := []fault.Code{fault.Invalid, fault.NotFound, fault.Precondition, fault.Limit, fault.Denied, fault.NotConfigured}
-	return slices.ContainsFunc(refusals, func(code fault.Code) bool { return errors.Is(err, code) })
+	refusals := []fault.Code{fault.Invalid, fault.NotFound, fault.Precondition, fault.Limit, fault.Denied}
+	return !errors.Is(err, admission.ErrNoRoom) && slices.ContainsFunc(refusals, func(code fault.Code) bool { return errors.Is(err, code) })
 }
 
 // mark counts the rows that it really changed, so that a trigger which undoes it cannot keep the relay spinning.

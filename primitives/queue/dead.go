@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/kilnhost/kiln/internal/driver"
+	"github.com/kilnhost/kiln/primitives/fault"
 	"github.com/kilnhost/kiln/primitives/internal/scope"
 )
 
@@ -50,7 +51,8 @@ func (h *Handle) Cancel(ctx context.Context, queue, id string) (CancelResult, er
 // DeadRequest selects dead jobs.
 type DeadRequest struct {
 	Queue string   `json:"queue"`
-	IDs   []string `json:"ids,omitempty" doc:"Only these jobs; any that is not dead is passed over. With none, every dead job of the queue."`
+	IDs   []string `json:"ids,omitzero" doc:"Only these jobs; any that is not dead is passed over. An empty list is no job."`
+	All   bool     `json:"all,omitempty" doc:"Every dead job of the queue, in place of ids."`
 }
 
 // DeadResult is the answer of [Handle.Redrive] and [Handle.Purge].
@@ -77,7 +79,10 @@ func (h *Handle) eachDead(ctx context.Context, operation string, request DeadReq
 		for _, id := range request.IDs {
 			err = cmp.Or(err, scope.Name("id", id, MaxNameBytes))
 		}
-		if err != nil {
+		if request.All && len(request.IDs) > 0 || !request.All && request.IDs == nil {
+			err = cmp.Or[error](err, fault.New(fault.Invalid, "give either the ids of jobs, or all for every dead job of the queue"))
+		}
+		if err != nil || !request.All && len(request.IDs) == 0 {
 			return result, err
 		}
 		if err := h.expireLeases(ctx, name); err != nil {

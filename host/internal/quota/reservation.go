@@ -92,7 +92,7 @@ func (r *reservation) takeBytes(ctx context.Context, quota *tenants.Quota, growt
 	c := claim{amount: growth.Bytes, held: r.held.bytes, limit: quota.StoredBytes, growth: growth}
 	fits, err := r.account.holdings.bytes.reserve(ctx, c)
 	if !fits {
-		return cmp.Or[error](err, fault.New(fault.Limit,
+		return cmp.Or[error](err, fault.Wrap(fault.Limit, admission.ErrNoRoom,
 			"the tenant would store more than its quota of %s; delete something, or ask the operator for more",
 			plugins.Size(quota.StoredBytes)))
 	}
@@ -107,7 +107,7 @@ func (r *reservation) takePartitions(ctx context.Context, quota *tenants.Quota, 
 	c := claim{amount: growth.Partitions, held: r.held.partitions, limit: quota.StreamPartitions, growth: growth}
 	fits, err := r.account.holdings.partitions.reserve(ctx, c)
 	if !fits {
-		return cmp.Or[error](err, fault.New(fault.Limit,
+		return cmp.Or[error](err, fault.Wrap(fault.Limit, admission.ErrNoRoom,
 			"the tenant's streams would have more than its quota of %d partitions; ask for fewer, or delete a stream",
 			quota.StreamPartitions))
 	}
@@ -131,10 +131,10 @@ func (r *reservation) takeQueues(ctx context.Context, quota *tenants.Quota, grow
 	case err != nil:
 		return err
 	case room == tooManyInUse:
-		return fault.New(fault.Limit, "the tenant would have more than its quota of %d queues in use; "+
+		return fault.Wrap(fault.Limit, admission.ErrNoRoom, "the tenant would have more than its quota of %d queues in use; "+
 			"one stops counting when it has no unfinished or dead job, no policy and no pause", quota.Queues)
 	case room == tooManyIdle:
-		return fault.New(fault.Limit, "the tenant has %d times its quota of %d queues, counting those that keep only finished jobs; "+
+		return fault.Wrap(fault.Limit, admission.ErrNoRoom, "the tenant has %d times its quota of %d queues, counting those that keep only finished jobs; "+
 			"use one of those again, or wait until their jobs are past retention", idleQueuesFactor, quota.Queues)
 	}
 	taken.queues = keys

@@ -34,8 +34,14 @@ type Option func(*options)
 
 type options struct{ ttl time.Duration }
 
-// TTL makes the value expire after d. Setting a value without it removes the key's expiry.
-func TTL(d time.Duration) Option { return func(o *options) { o.ttl = d } }
+// TTL makes the value expire after d. Setting a value without it removes the key's expiry. A TTL under a
+// millisecond is refused.
+func TTL(d time.Duration) Option {
+	if d == 0 {
+		d = time.Nanosecond // The host takes zero for no expiry, and refuses this.
+	}
+	return func(o *options) { o.ttl = d }
+}
 
 func apply(all []Option) (o options) {
 	for _, option := range all {

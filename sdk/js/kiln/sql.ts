@@ -20,9 +20,19 @@ function argument(value: SqlValue, index: number): Input<raw.sql.Value> {
   return typeof bytes === "string" ? { tag: "text", value: bytes } : { tag: "bytes", value: bytes };
 }
 
+/** A row is an object, in which one of two such columns would hide the other. */
+function requireDistinct(columns: Array<{ name: string }>) {
+  const seen = new Set<string>();
+  for (const { name } of columns) {
+    if (seen.has(name)) throw new TypeError(`the result has two columns named ${JSON.stringify(name)}; rename one with AS`);
+    seen.add(name);
+  }
+}
+
 function* rowsOf<T>(statement: Input<raw.sql.Statement>) {
   let { columns, first: { values, cursor } } = raw.sql.query(statement);
   try {
+    requireDistinct(columns);
     for (;;) {
       for (let at = 0; at < values.length; at += columns.length) {
         yield Object.fromEntries(columns.map(({ name }, i) => [name, (values[at + i] as { value?: unknown }).value ?? null])) as T;

@@ -30,6 +30,8 @@ export function known(given: any, ...names: string[]) {
   }
   for (const name of Object.keys(given)) {
     if (!names.includes(name)) throw new TypeError(`unknown field "${name}"; the fields there are ${names.join(", ")}`);
+    // The host would take zero for the default, which for a ttl is for ever.
+    if (given[name] === 0 && ["ttl", "lease", "idle"].includes(name)) throw new RangeError(`${name} must be more than zero, or left out`);
   }
   return given;
 }

@@ -24,10 +24,10 @@ function actions(page, stats) {
     }),
     admin && dead > 0 && h("span.actions", { "data-key": "dead" },
       button("Purge dead", () => confirmed("Purge", plural(dead, "dead job"), "Their payloads and errors are deleted.",
-        async () => `Purged ${plural((await page.call("queue/purge", { queue })).count, "job")}.`), "danger"),
+        async () => `Purged ${plural((await page.call("queue/purge", { queue, all: true })).count, "job")}.`), "danger"),
       button("Redrive dead", () => ask({
         title: `Redrive ${plural(dead, "dead job")}?`, text: "Each becomes ready, with all of its attempts.", confirm: "Redrive",
-        submit: async () => `Redrove ${plural((await page.call("queue/redrive", { queue })).count, "job")}.`,
+        submit: async () => `Redrove ${plural((await page.call("queue/redrive", { queue, all: true })).count, "job")}.`,
       }))),
     page.can("data") && button("Enqueue a job", () => enqueue(page, { queue }), "primary"),
   ];
