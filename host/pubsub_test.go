@@ -158,7 +158,10 @@ func TestASignedURLEndsWithItsSession(t *testing.T) {
 	Must(0, deployScript(t, tenant, signer, route))
 	secret := Must(tenant.Auth().CreateSession(t.Context(), auth.CreateSessionRequest{Subject: "user"})).Secret
 	url := Do(t, http.MethodPost, tenant.URL("app")+"/", secret).Body
-	response := Must(http.Get(url))
+	response, err := http.Get(url)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		t.Fatalf("got %s", response.Status)

@@ -51,7 +51,10 @@ func askOnOneConnection(t *testing.T, h *Host, tenant *Tenant, targets ...string
 	answers := bufio.NewReader(conn)
 	for _, target := range targets {
 		Must(fmt.Fprintf(conn, "GET /%s/app%s HTTP/1.1\r\nHost: kiln\r\n\r\n", tenant.Name, target))
-		response := Must(http.ReadResponse(answers, nil))
+		response, err := http.ReadResponse(answers, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
 		if body := Must(io.ReadAll(response.Body)); string(body) != "answer" {
 			t.Fatalf("%s: got %s %q", target, response.Status, body)
 		}

@@ -94,7 +94,7 @@ func (c *cli) outboxFailed(name, short, did string, change func(client.Outbox, c
 		if err != nil {
 			return err
 		}
-		if named := len(slices.Compact(slices.Sorted(slices.Values(request.IDs)))); int(changed.Rows) < named {
+		if named := len(slices.Compact(slices.Sorted(slices.Values(request.IDs)))); changed.Rows < named {
 			return in.fail(changed, "%d of the %d rows were %s; the rest are not among the failed rows that `kiln outbox status` lists", changed.Rows, named, did)
 		}
 		return in.say(changed, "Rows %s: %d.", did, changed.Rows)

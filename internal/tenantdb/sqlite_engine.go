@@ -43,12 +43,12 @@ func engineOf(conn *sqlite3.Conn) (*engine, error) {
 		return e
 	}
 	needsNothing := func() (memory, memoryAlignment, table, tableAlignment int64) { return 0, 0, 0, 0 }
-	err := sqlite3.ExtensionInit(conn, load, needsNothing)
+	err := sqlite3.ExtensionInit(conn, load, needsNothing) //nolint:staticcheck // The method that replaces it needs Go 1.27.
 	return e, err
 }
 
 // Xsqlite3_extension_init implements [sqlite3.ExtensionLibrary].
-func (e *engine) Xsqlite3_extension_init(handle, _, _ int32) int32 { //nolint:staticcheck // The library chose the name.
+func (e *engine) Xsqlite3_extension_init(handle, _, _ int32) int32 {
 	e.handle = handle
 	return 0
 }
