@@ -166,7 +166,8 @@ func TestASecretWhoseKeyIsGone(t *testing.T) {
 	h := Start(t, host.Config{Backend: config})
 	operate(t, h, "default", `secret/set {"name":"OLD","value":"v"}`)
 	h.Stop()
-	Must(0, os.Remove(strings.TrimPrefix(config.Store, "sqlite:")+".key"))
+	const anotherKey = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
+	Must(0, os.WriteFile(strings.TrimPrefix(config.Store, "sqlite:")+".key", []byte(anotherKey), 0o600))
 	h = Start(t, host.Config{Backend: config})
 	operate(t, h, "default", `secret/set {"name":"NEW","value":"v"}`)
 	got := Must(h.Doctor(t.Context(), impatient))
