@@ -83,6 +83,22 @@ func TestHundredsOfSleepingJobsRunAtOnceAndLeaveRoomForAnotherTenant(t *testing.
 	})
 }
 
+func TestABacklogOfJobsTurnsAwayNoneOfItsTenantsRequests(t *testing.T) {
+	h := Start(t, host.Config{Drain: time.Millisecond})
+	tenant := h.NewTenant(t)
+	tenant.Configure(func(s *tenants.Settings) { s.Quota.ConcurrentCalls = 8 })
+	hog := greedyOn(t, h, tenant)
+	sleeper := queue.EnqueueRequest{Queue: "work", Kind: "sleep", Payload: []byte("25000")}
+	Must(tenant.Queue().EnqueueMany(t.Context(), slices.Repeat([]queue.EnqueueRequest{sleeper}, 50)))
+	awaitStats(t, tenant, "work", "jobs to start", func(s queue.Stats) bool { return s.Leased >= 6 })
+	for range 20 {
+		if err := hog.Call(t.Context(), "hello", 0); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
 func TestAnAtomicJobThatPlainWritesKeepOvertakingSpendsItsAttempts(t *testing.T) {
 	testenv.Stores(t, func(t *testing.T, store string) {
 		h := Start(t, on(store))

@@ -17,7 +17,13 @@ import (
 // jobs ends the wait at once; the end of a request does not.
 const roomPause = 50 * time.Millisecond
 
-var errMemoryWait = errors.New("its calls wait for memory")
+// requestsPart keeps one in so many of a tenant's concurrent calls from its jobs, so that a backlog turns away no request.
+const requestsPart = 4
+
+var (
+	errMemoryWait = errors.New("its calls wait for memory")
+	errCallsKept  = errors.New("its jobs have their part of its quota of concurrent calls")
+)
 
 // tenantWork is one tenant's jobs on this host. It implements [dispatch.Effects], whose methods run under the
 // worker's lock.
@@ -26,6 +32,8 @@ type tenantWork struct {
 	name    string
 	handle  *queue.Handle
 	account *quota.Account
+	// calls counts the concurrent calls that its jobs have.
+	calls int
 	// memory pays for claimed jobs and their results.
 	memory *runtime.Account
 
@@ -66,9 +74,16 @@ func (t *tenantWork) Admit(calls int) (granted int, retry time.Duration) {
 		t.noteObstacle(errMemoryWait)
 		return 0, roomPause
 	}
+	if most := int(t.account.Tenant().Quota.ConcurrentCalls); most >= requestsPart {
+		if calls = min(calls, most-most/requestsPart-t.calls); calls <= 0 {
+			t.noteObstacle(errCallsKept)
+			return 0, roomPause
+		}
+	}
 	granted, err := t.account.TakeCalls(calls)
 	switch {
 	case err == nil:
+		t.calls += granted
 		return granted, 0
 	case errors.Is(err, fault.Denied):
 		return 0, dispatch.Never
@@ -82,7 +97,10 @@ func (t *tenantWork) Admit(calls int) (granted int, retry time.Duration) {
 }
 
 // Release implements [dispatch.Effects].
-func (t *tenantWork) Release(calls int) { t.account.ReturnCalls(calls) }
+func (t *tenantWork) Release(calls int) {
+	t.calls -= calls
+	t.account.ReturnCalls(calls)
+}
 
 // Start implements [dispatch.Effects]. A goroutine that has just finished a job runs the next, since growing a new
 // one's stack costs as much as a short job.
