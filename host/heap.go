@@ -13,7 +13,9 @@ const (
 	// leastGarbage is the room that garbage always has. At a limit near what is live, the collector would never rest.
 	leastGarbage = 64 << 20
 	// collectionRest is how many times as long as a forced collection took must pass before the next.
-	collectionRest = 4
+	collectionRest = 2
+	// excessStep is how much further past its room the heap must go before a collection is forced again.
+	excessStep = 16 << 20
 )
 
 // heap is Go's memory, in bytes.
@@ -39,6 +41,8 @@ func (h *Host) keepLimitingHeap(ctx context.Context) {
 	limit := debug.SetMemoryLimit(-1)
 	defer debug.SetMemoryLimit(limit)
 	var restUntil time.Time
+	// settled is how far past its room the heap stayed after the last forced collection.
+	var settled int64
 	for {
 		now, stats := readHeap(), engine.Stats()
 		left := engine.MemoryBudget() - stats.InstanceMemory - stats.CodeMemory
@@ -49,8 +53,11 @@ func (h *Host) keepLimitingHeap(ctx context.Context) {
 			debug.SetMemoryLimit(limit)
 		}
 		// Go collects only when it allocates. Results that have moved into guests would stay in the heap as well.
-		if began := time.Now(); now.held > left+leastGarbage && began.After(restUntil) {
+		excess := max(now.held-left, 0)
+		settled = min(settled, excess)
+		if began := time.Now(); excess > settled+excessStep && began.After(restUntil) {
 			debug.FreeOSMemory()
+			settled = min(max(readHeap().held-left, 0), leastGarbage)
 			restUntil = time.Now().Add(collectionRest * time.Since(began))
 		}
 		interval := calmInterval

@@ -77,7 +77,9 @@ func TestNoLoadTakesAHostPastItsMemoryOrShutsOutAQuietTenant(t *testing.T) {
 					expectJob(t, quiet.Run(job("", "")), queue.Succeeded, 1, "")
 					time.Sleep(100 * time.Millisecond)
 				}
-				if peak := peakMemory(h.Pid); peak > smallBudget*5/4 {
+				peak := peakMemory(h.Pid)
+				t.Logf("the peak is %d MiB", peak>>20)
+				if peak > smallBudget*5/4 {
 					t.Errorf("the host took %d MiB, with a budget of %d", peak>>20, smallBudget>>20)
 				}
 			})
