@@ -54,7 +54,7 @@ type Token struct {
 type TokenRequest struct {
 	Name string        `json:"name" doc:"Says who or what has it, in lists and the audit log. It need not be unique." example:"ci"`
 	Role Role          `json:"role" enum:"operator,admin,deploy,data,read"`
-	TTL  wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long it works. Until it is revoked, unless given."`
+	TTL  wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long it works. Until it is revoked, unless given."`
 }
 
 // NewToken is a token with its secret, which is not stored and cannot be shown again.

@@ -38,7 +38,7 @@ type CreateKeyRequest struct {
 	Subject string        `json:"subject"`
 	Name    string        `json:"name,omitempty" doc:"Helps its owner to tell keys apart."`
 	Scopes  []string      `json:"scopes,omitempty"`
-	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"Without it the key lasts until it is revoked."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"Without it the key lasts until it is revoked."`
 }
 
 // CreateKeyResult is the answer of [Handle.CreateKey].

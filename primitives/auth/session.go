@@ -28,8 +28,8 @@ func sessionOf(c driver.Credential) Session {
 type CreateSessionRequest struct {
 	Subject string        `json:"subject"`
 	Data    wire.Bytes    `json:"data,omitempty"`
-	Idle    wire.Duration `json:"idle,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long it lasts unused. The default is 30 minutes."`
-	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long it lasts at most. The default is 12 hours."`
+	Idle    wire.Duration `json:"idle,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long it lasts unused. The default is 30 minutes."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long it lasts at most. The default is 12 hours."`
 }
 
 // CreateSessionResult is the answer of [Handle.CreateSession].

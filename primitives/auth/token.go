@@ -14,7 +14,7 @@ import (
 type CreateTokenRequest struct {
 	Purpose string        `json:"purpose" doc:"What the token is for, such as password-reset."`
 	Payload wire.Bytes    `json:"payload,omitempty" doc:"What its consumer gets."`
-	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"The default is 15 minutes."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"The default is 15 minutes."`
 }
 
 // CreateTokenResult is the answer of [Handle.CreateToken].

@@ -28,14 +28,14 @@ const (
 // PresignDownloadRequest asks for a URL from which an object can be read.
 type PresignDownloadRequest struct {
 	Key    string        `json:"key"`
-	TTL    wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the URL works: 15 minutes unless given, 7 days at most."`
+	TTL    wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the URL works: 15 minutes unless given, 7 days at most."`
 	Native bool          `json:"native,omitempty" doc:"Have S3 serve it. The URL is then for the object as it is now."`
 }
 
 // PresignUploadRequest asks for a URL to which an object can be written.
 type PresignUploadRequest struct {
 	WriteRequest
-	TTL      wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the URL works: 15 minutes unless given, 7 days at most."`
+	TTL      wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the URL works: 15 minutes unless given, 7 days at most."`
 	MaxBytes int64         `json:"max_bytes,omitempty" doc:"The largest body to accept. The default is the operator's limit."`
 	Native   bool          `json:"native,omitempty" doc:"Have S3 take it. The upload must then be completed."`
 }

@@ -15,7 +15,7 @@ import (
 type SetRequest struct {
 	Key       string        `json:"key"`
 	Value     wire.Bytes    `json:"value"`
-	TTL       wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the key lasts. Without it the key lasts for good, whatever its TTL was."`
+	TTL       wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the key lasts. Without it the key lasts for good, whatever its TTL was."`
 	IfAbsent  bool          `json:"if_absent,omitempty" doc:"Store only if the key does not exist."`
 	IfPresent bool          `json:"if_present,omitempty" doc:"Store only if the key exists."`
 }
@@ -43,7 +43,7 @@ type CompareAndSwapRequest struct {
 	Key     string        `json:"key"`
 	Version int64         `json:"version" doc:"The version that the key must have; 0 if it must be absent."`
 	Value   wire.Bytes    `json:"value"`
-	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the key lasts. Without it the key lasts for good, whatever its TTL was."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the key lasts. Without it the key lasts for good, whatever its TTL was."`
 }
 
 // CompareAndSwapResult is the answer of [Handle.CompareAndSwap].
@@ -79,7 +79,7 @@ func (h *Handle) Delete(ctx context.Context, key string) (DeleteResult, error) {
 type IncrementRequest struct {
 	Key string        `json:"key"`
 	By  int64         `json:"by" doc:"What to add; may be negative."`
-	TTL wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the key lasts if this call makes it. An existing key keeps its expiry."`
+	TTL wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the key lasts if this call makes it. An existing key keeps its expiry."`
 }
 
 // IncrementResult is the answer of [Handle.Increment].

@@ -19,7 +19,7 @@ const (
 // PresignRequest asks for a URL at which a browser can subscribe.
 type PresignRequest struct {
 	Topics  []string      `json:"topics" doc:"From 1 to 16 names. The URL's bearer can read them."`
-	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the URL works: an hour unless given, 7 days at most."`
+	TTL     wire.Duration `json:"ttl,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the URL works: an hour unless given, 7 days at most."`
 	Session string        `json:"session,omitempty" doc:"A session's secret. The URL then also stops working when that session ends."`
 }
 

@@ -19,7 +19,7 @@ const claimGrace = 2 * time.Second
 type DequeueRequest struct {
 	Queue           string        `json:"queue"`
 	Max             int           `json:"max,omitempty" doc:"The most jobs to return; 1 unless given."`
-	Lease           wire.Duration `json:"lease,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the jobs are held without a heartbeat; 30s unless given."`
+	Lease           wire.Duration `json:"lease,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the jobs are held without a heartbeat; 30s unless given."`
 	Wait            wire.Duration `json:"wait,omitempty" doc:"How long to wait for a job if there is none; five minutes at most."`
 	MaxLastAttempts *int          `json:"max_last_attempts,omitempty" doc:"How many of the jobs may be on their last attempt. A consumer that fetches ahead gives its free slots, so that no job dies unstarted. No cap unless given."`
 }

@@ -15,7 +15,7 @@ import (
 // HeartbeatRequest extends a lease.
 type HeartbeatRequest struct {
 	Receipt    string        `json:"receipt"`
-	Lease      wire.Duration `json:"lease,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the job is held from now; 30s unless given."`
+	Lease      wire.Duration `json:"lease,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the job is held from now; 30s unless given."`
 	Checkpoint wire.Bytes    `json:"checkpoint,omitzero" doc:"If given, saved for the next attempt. An empty one clears it."`
 	Progress   *string       `json:"progress,omitempty" doc:"If given, shown in the job's status."`
 }

@@ -30,7 +30,7 @@ func (m Member) check() error {
 // JoinRequest makes a member, or says that it is alive.
 type JoinRequest struct {
 	Member
-	Lease wire.Duration `json:"lease,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the member keeps its partitions if it is not heard from; 30s unless given."`
+	Lease wire.Duration `json:"lease,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the member keeps its partitions if it is not heard from; 30s unless given."`
 	Busy  []int         `json:"busy,omitempty" doc:"Partitions that it is at work on, and so will not hand over yet."`
 }
 
@@ -163,7 +163,7 @@ func (h *Handle) advance(ctx context.Context, o open, advances ...driver.Advance
 // PollRequest asks a commit-stream for a member's records.
 type PollRequest struct {
 	Member
-	Lease wire.Duration `json:"lease,omitempty" pattern:"[1-9]" patternDescription:"more than zero, or left out" doc:"How long the member keeps its partitions if it is not heard from; 30s unless given."`
+	Lease wire.Duration `json:"lease,omitempty" pattern:"[1-9]|^[a-z]" patternDescription:"more than zero, or left out" doc:"How long the member keeps its partitions if it is not heard from; 30s unless given."`
 	Max   int           `json:"max,omitempty" doc:"The most records to return; 100 unless given."`
 	Wait  wire.Duration `json:"wait,omitempty" doc:"How long to wait for a record if there is none; five minutes at most."`
 }
