@@ -1,6 +1,7 @@
 package client
 
 import (
+	"archive/tar"
 	"context"
 	"encoding/json"
 	"io"
@@ -62,7 +63,7 @@ func (c *Client) Backup(ctx context.Context, to io.Writer) error {
 	}
 	defer response.Body.Close()
 	body := io.TeeReader(response.Body, to)
-	if err = backup.Read(body, func(string, io.Reader) error { return nil }); err == nil {
+	if err = backup.Read(body, func(*tar.Header, io.Reader) error { return nil }); err == nil {
 		_, err = io.Copy(io.Discard, body) // A tar file ends in padding.
 	}
 	if err != nil {

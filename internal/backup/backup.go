@@ -57,11 +57,7 @@ func (w *Writer) Close() error {
 
 // Read passes each database to keep, which reads it to its end or not at all. None of them may be used
 // unless Read then returns nil.
-func Read(from io.Reader, keep func(name string, content io.Reader) error) error {
-	return read(from, func(header *tar.Header, content io.Reader) error { return keep(header.Name, content) })
-}
-
-func read(from io.Reader, keep func(*tar.Header, io.Reader) error) error {
+func Read(from io.Reader, keep func(*tar.Header, io.Reader) error) error {
 	in := tar.NewReader(from)
 	var seen bytes.Buffer
 	for {

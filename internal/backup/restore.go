@@ -36,7 +36,7 @@ func Restore(from io.Reader, path, folder string) error {
 	}
 	var began time.Time
 	var databases []string
-	err := read(from, func(header *tar.Header, content io.Reader) error {
+	err := Read(from, func(header *tar.Header, content io.Reader) error {
 		name := filepath.Join(drafts[folder], filepath.Base(header.Name))
 		if header.Name == Store {
 			name, began = filepath.Join(drafts[path], Store), header.ModTime
